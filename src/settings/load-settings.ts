@@ -1,0 +1,53 @@
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { readToml } from "./read-toml.js";
+import { settingsFile } from "./schema.js";
+import { SETTINGS_PATH, type Settings, type SettingsOptions } from "./settings.js";
+
+const DEFAULT_BASE_URL = "https://taotoken.net/api";
+const STICKY_BIT = 0o1000;
+
+/** Finds, reads and checks the settings. Where a project has no file, these are the defaults. */
+export function loadSettings({ config }: SettingsOptions = {}): Settings {
+  if (typeof config === "object") return config;
+  const named = config || process.env.DECISION_TRACER_CONFIG;
+  const file = named ? resolve(named) : findFile(process.cwd());
+  if (file === null) return settingsFrom({}, { file, root: process.cwd() });
+  const folder = dirname(file);
+  return settingsFrom(readToml(file), { file, root: basename(folder) === "config" ? dirname(folder) : folder });
+}
+
+/** Checks data in the shape of the settings file, and fills in the defaults. */
+export function settingsFrom(data: unknown, { file, root }: Pick<Settings, "file" | "root">): Settings {
+  const { api, models, tracing, harness } = settingsFile(data, { file: file ?? "settings", table: "", key: "" });
+  const base_url = api?.base_url ?? DEFAULT_BASE_URL;
+  // TaoToken's key is assumed for TaoToken's hosts only.
+  const isTaoToken = /^https:\/\/(?:[\w-]+\.)*taotoken\.net(?:\/|$)/.test(base_url);
+  const traceFile = tracing?.trace_file ?? "logs/agent_trace.jsonl";
+  return {
+    file,
+    root,
+    api: { base_url, api_key_env: isTaoToken ? "TAOTOKEN_API_KEY" : "", timeout_seconds: 60, ...api },
+    models: { default: null, candidates: new Map(), ...models },
+    tracing: {
+      enabled: true,
+      include_prompts: true,
+      include_tool_io: true,
+      include_replies: true,
+      redact_patterns: [],
+      ...tracing,
+      trace_file: /^~[/\\]/.test(traceFile) ? join(homedir(), traceFile.slice(2)) : resolve(root, traceFile),
+    },
+    harness: { max_steps: 15, tool_timeout_seconds: 30, ...harness },
+  };
+}
+
+/** A settings file chooses where keys are sent, so the search ends with the project and enters no shared folder. */
+function findFile(folder: string): string | null {
+  const file = join(folder, SETTINGS_PATH);
+  if (existsSync(file)) return file;
+  const parent = dirname(folder);
+  const isTop = parent === folder || existsSync(join(folder, "package.json")) || existsSync(join(folder, ".git"));
+  return isTop || statSync(parent).mode & STICKY_BIT ? null : findFile(parent);
+}
