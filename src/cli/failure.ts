@@ -1,0 +1,23 @@
+import { CommanderError } from "commander";
+import { DecisionTracerError } from "../errors/decision-tracer-error.js";
+import { messageOf } from "../errors/message-of.js";
+
+/** Tells the user what happened and what to do next, and returns the exit code. */
+export async function reportFailure(error: unknown): Promise<number> {
+  // Help and the version have been printed already.
+  if (error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help")) {
+    return error.exitCode === 0 ? 0 : 2;
+  }
+  const { problem, fix, kind } = describe(error);
+  const { printProblem } = await import("./output.js");
+  printProblem("Error", problem, fix);
+  return kind === "input" ? 2 : 1;
+}
+
+function describe(error: unknown): Pick<DecisionTracerError, "problem" | "fix" | "kind"> {
+  if (error instanceof CommanderError) {
+    const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
+    return { problem, fix: "Add --help to see the usage and an example.", kind: "input" };
+  }
+  return DecisionTracerError.find(error) ?? { problem: messageOf(error), fix: "", kind: "run" };
+}

@@ -1,0 +1,38 @@
+// Arguments and options that several commands share.
+import { type Command, InvalidArgumentError } from "commander";
+
+/** What `addTraceOptions` parses. */
+export interface TraceOptions {
+  run?: string;
+  json?: boolean;
+}
+
+/** Adds `[traces...]`, `--run` and `--json`. `takes` is what the command reads without `--run`. */
+export function addTraceOptions(command: Command, takes: "newest" | "all"): Command {
+  command
+    .argument("[traces...]", "files, folders or .gz (default: the configured trace file)")
+    .option("--run <id>", `a run's id, or the start of it (default: ${takes === "all" ? "all runs" : "the newest"})`);
+  return addJsonOption(command);
+}
+
+export function addJsonOption(command: Command): Command {
+  return command.option("--json", "print JSON");
+}
+
+/** The value of `--config`, whether it stood before or after the command. */
+export function configOf(command: Command): string | undefined {
+  return command.optsWithGlobals<{ config?: string }>().config;
+}
+
+/** Ends the command's help with these uses, each given without the program's name. */
+export function examples(command: Command, ...uses: string[]): Command {
+  const lines = uses.map((use) => `  decision-tracer ${use}`);
+  return command.addHelpText("after", `\n${uses.length === 1 ? "Example" : "Examples"}:\n${lines.join("\n")}`);
+}
+
+/** Parses an option such as `--step` or `--repeat`. */
+export function positiveInteger(text: string): number {
+  const value = Number(text.normalize("NFKC"));
+  if (Number.isSafeInteger(value) && value >= 1) return value;
+  throw new InvalidArgumentError("It must be a whole number from 1.");
+}

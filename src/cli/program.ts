@@ -1,0 +1,42 @@
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { examples } from "./options.js";
+
+/** Each name has a module in `commands/` that exports `define`. */
+const COMMANDS: Record<string, string> = {
+  demo: "Trace and explain a bundled example, with no key",
+  init: "Write the settings file and keep traces out of git",
+  doctor: "Check the base URL, key and model ids",
+  run: "Run an agent on a task and trace it",
+  list: "List the recorded runs, one per line",
+  explain: "Show what a run decided, and why",
+};
+
+interface CommandModule {
+  define(command: Command): void;
+}
+
+/** Parses the arguments and runs the command. Only that command's module is loaded. */
+export async function runProgram(args: string[]): Promise<void> {
+  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+  const program = new Command("decision-tracer")
+    .description("Why did the agent do that? Decision traces for LangChain.js, in plain files.")
+    .version(version)
+    .option("--config <file>", "settings file (default: config/agent_settings.toml)")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  examples(program, "demo", "explain --step 1", "help list");
+
+  const asked = askedCommand(args);
+  for (const [name, summary] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary).description(`${summary}.`);
+    if (name === asked) ((await import(`./commands/${name}.js`)) as CommandModule).define(command);
+  }
+  await program.parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" });
+}
+
+function askedCommand(args: string[]): string | undefined {
+  const words = args.filter((arg, index) => !arg.startsWith("-") && args[index - 1] !== "--config");
+  return words[0] === "help" ? words[1] : words[0];
+}
