@@ -1,0 +1,70 @@
+// A value without quotes: a secret in an env, YAML or INI file, but a variable in code and a word in prose.
+import { matchAt, nextIndex, REDACTED, type Span } from "./rule.js";
+import { isSecretNumber, isSecretValue, type SecretKind, secretKind } from "./secret-names.js";
+
+export interface Naming {
+  name: string;
+  kind: SecretKind;
+  /** `tight` is `a=b` or `--a b`, where a word is a literal; `spaced` is `a = b`; `prose` is "a is b". */
+  form: "tight" | "spaced" | "colon" | "prose";
+  /** Nothing but indentation stands before the name. */
+  startsLine: boolean;
+}
+
+/** Enough of a value to judge it by. Reading no further keeps the work linear. */
+const HEAD_LENGTH = 160;
+const WORD_END = /[\s`\u3000-\u303f\uff00-\uffef]|\\{1,16}[nrt"']|["'](?![A-Za-z\d])|<\/|[&;,][\w .-]{1,40}[=:]/g;
+const LINE_END = /[\r\n]|\\{1,16}[nr]|\\{0,16}"(?![\w-])(?<!=\\{0,16}")|'(?!\w)| #/g;
+const AT_LINE_END = /[ \t]{0,80}(?:$|[\r\n#]|\\+[nr]|\\*"|[\u3000-\u303f\uff00-\uffef])/y;
+const SCHEME = /(?:bearer|basic|token|bot|apikey|negotiate|ntlm) +/iy;
+const KEYWORD =
+  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|n\/a|str|string|text|number|int|bool|boolean|bytes|any|unknown|never|void|object|secretstr|await|new|this|self|async|function|typeof|yield|lambda)$/i;
+const PROSE =
+  /^(?:an?|the|is|are|was|has|not|must|should|can|cannot|will|may|if|to|for|of|or|and|in|it|your|you|please|see|use|used|enter|this|that|required|optional|missing|invalid|incorrect|wrong|expired|empty|unset|set|ok|valid|changed|failed|denied|hidden|permission|too|at)$/i;
+/** A call, an index, a generic type or a property path. */
+const EXPRESSION =
+  /^[!&*@(]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)#?[A-Za-z_$][\w$]*)*(?:\((?:$|[\w$.]*(?:$|[,()[]|\)))|\[[\w.]*(?:$|[\][,])|<[A-Za-z_]+(?:$|[>,<[.]))|^[!&*]*[A-Za-z_$][A-Za-z_$]*\d?(?:(?:[?!]?\.|::|->)#?[A-Za-z_$][A-Za-z_$]*\d?)+!?(?:$|[,;)}|?])/;
+const IDENTIFIER = /^[!_$]*[A-Za-z][A-Za-z_$]*(?:\$\d+)?$/;
+
+export function bareValue(text: string, index: number, naming: Naming): Span[] {
+  const start = index + (matchAt(SCHEME, text, index)?.[0].length ?? 0);
+  const head = text.slice(start, start + HEAD_LENGTH);
+  if (head.startsWith(REDACTED) || /^(?:[{([/~]|\$[{(]|<[\w -]+>|-{2}|\.\.?\/|[!&*][a-z_]+\s)/.test(head)) {
+    // A structure, a path, a variable or a YAML tag. Base64 may start with a slash too.
+    if (!/^\/(?=\S*[A-Z])(?=\S*\d)[A-Za-z\d+/]{19}/.test(head) || /pwd$/i.test(naming.name)) return [];
+  }
+  const word = head.slice(0, nextIndex(WORD_END, head, 0));
+  const isCookie = naming.kind === "cookie" && /^[\w.-]+=[^=>]/.test(head);
+  if (isCookie || /^(?:Digest|OAuth|AWS4-\S+) \w+=/.test(head))
+    return [{ start, end: nextIndex(LINE_END, text, start) }];
+  // In a Chinese sentence no space ends the value.
+  const ownWord = /^[!-~]/.test(word) ? word.replace(/[\u4e00-\u9fff].*/, "") : word;
+  const value = ownWord.replace(/[,;:.)\]}]+$/, "");
+  if (!/[A-Za-z\d]/.test(value) || !/^[!-~]/.test(value) || KEYWORD.test(value)) return [];
+  if (EXPRESSION.test(ownWord) && !(naming.form === "tight" && /^[A-Z\d_]+$/.test(naming.name) && naming.startsLine)) {
+    return [];
+  }
+  if (!isSecretValue(value, naming.kind)) return [];
+  const end = ownWord.length === HEAD_LENGTH ? nextIndex(WORD_END, text, start) : start + value.length;
+  if (/^-?[\d.]+$/.test(value)) return isSecretNumber(value, naming.kind) ? [{ start, end }] : [];
+  const isPhrase = naming.kind === "password" && naming.form === "colon" && naming.startsLine;
+  if (isPhrase && !PROSE.test(value) && /^[^\s"'\\]+(?: [A-Za-z\d]+){1,12}(?:$|[\r\n]|\\+n)/.test(head)) {
+    return [{ start, end: nextIndex(LINE_END, text, start) }];
+  }
+  const endsLine = matchAt(AT_LINE_END, text, end) !== null;
+  const hasScheme = start > index && !PROSE.test(value);
+  return hasScheme || !IDENTIFIER.test(value) || isLiteralWord(value, naming, { endsLine, next: text[end] })
+    ? [{ start, end }]
+    : [];
+}
+
+/** Whether letters alone, which could be a variable or prose, are the secret itself. */
+function isLiteralWord(word: string, naming: Naming, place: { endsLine: boolean; next?: string }): boolean {
+  const { name, kind, form, startsLine } = naming;
+  if (form === "prose") return false;
+  const isVariable = secretKind(word) !== undefined;
+  if (form === "tight") return /^[A-Z\d_]+$/.test(name) || !(/[,)}]/.test(place.next ?? "") || word === name);
+  if (!place.endsLine || PROSE.test(word) || word === name) return false;
+  if (form === "spaced") return startsLine && !isVariable && !word.includes("_");
+  return kind === "password" || (!isVariable && (startsLine || word.length >= 16));
+}
