@@ -1,0 +1,45 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { readChunks } from "./read-chunks.js";
+import { Refusal } from "./refusal.js";
+import { type Entry, locate, type Workspace } from "./workspace.js";
+
+export const MAX_ENTRIES = 500;
+
+export async function listDirectory(workspace: Workspace, { path }: { path?: string | null }): Promise<string> {
+  const folder = await locate(workspace, path ?? ".");
+  if (!folder.isFolder) throw new Refusal("This path is a file. Use read_file to read it.");
+  const lines: string[] = [];
+  for await (const entry of entriesOf(workspace, folder)) {
+    if (!entry.isFolder && !(await isReadable(entry))) continue;
+    if (lines.length === MAX_ENTRIES) {
+      lines.push(`[Cut after ${MAX_ENTRIES} entries. Use search_files to find a file by its text.]`);
+      break;
+    }
+    lines.push(entry.isFolder ? shownPath(`${entry.path}/`) : `${shownPath(entry.path)} (${entry.bytes} bytes)`);
+  }
+  return lines.join("\n") || "[This folder has no readable files.]";
+}
+
+/** What a folder holds, in order of name, without whatever `locate` refuses. */
+export async function* entriesOf(workspace: Workspace, folder: Entry): AsyncGenerator<Entry> {
+  for (const name of (await readdir(folder.real)).sort()) {
+    workspace.signal?.throwIfAborted();
+    const entry = await locate(workspace, join(folder.path, name)).catch(() => undefined);
+    if (entry) yield entry;
+  }
+}
+
+/** A line break in a name must not pass for another entry. */
+export function shownPath(path: string): string {
+  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
+}
+
+async function isReadable(file: Entry): Promise<boolean> {
+  try {
+    for await (const _ of readChunks(file)) break;
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,77 @@
+import { realpathSync, statSync } from "node:fs";
+import { realpath, stat } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import { Refusal } from "./refusal.js";
+import { isTraceCopy, OWN_FILE, refusalByName } from "./withheld.js";
+
+export interface Root {
+  given: string;
+  /** Without links. */
+  real: string;
+}
+
+/** What one tool call may see. */
+export interface Workspace {
+  root: Root;
+  /** The trace file under each path that leads to it. */
+  traceFiles: string[];
+  signal?: AbortSignal;
+}
+
+/** A file or folder that is inside the root and has no withheld name. */
+export interface Entry {
+  /** As the model names it: from the root, with forward slashes. */
+  path: string;
+  real: string;
+  isFolder: boolean;
+  bytes: number;
+}
+
+export function findRoot(root: string): Root {
+  if (typeof root !== "string" || root === "" || !statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new DecisionTracerError({
+      code: "bad_root",
+      problem: `The file tools' root, ${JSON.stringify(root)}, is not a folder.`,
+      fix: 'Name the folder that the agent may read, as in createFileTools({ root: "." }).',
+    });
+  }
+  return { given: resolve(root), real: realpathSync.native(root) };
+}
+
+/** The trace file may not exist until the run starts, so its links are followed at each call. */
+export async function openWorkspace(root: Root, traceFile: string, signal?: AbortSignal): Promise<Workspace> {
+  const folder = await realpath(dirname(traceFile)).catch(() => dirname(traceFile));
+  const target = await realpath(traceFile).catch(() => traceFile);
+  return { root, traceFiles: [...new Set([join(folder, basename(traceFile)), target])], signal };
+}
+
+/** Both the path as asked and the path that its links lead to must be allowed. */
+export async function locate({ root, traceFiles }: Workspace, asked: string): Promise<Entry> {
+  const absolute = resolve(root.given, asked);
+  const path = allowed(inside(root.given, absolute) ?? inside(root.real, absolute));
+  const real = await realpath(absolute);
+  allowed(inside(root.real, real));
+  if (traceFiles.some((traceFile) => isTraceCopy(real, traceFile))) throw new Refusal(OWN_FILE);
+  const stats = await stat(real);
+  if (!stats.isFile() && !stats.isDirectory()) {
+    throw new Refusal("This path is a pipe, socket or device. Only text files can be read.");
+  }
+  return { path: path.replaceAll(sep, "/"), real, isFolder: stats.isDirectory(), bytes: stats.size };
+}
+
+function inside(folder: string, absolute: string): string | undefined {
+  const path = relative(folder, absolute);
+  return path === ".." || path.startsWith(`..${sep}`) || isAbsolute(path) ? undefined : path;
+}
+
+function allowed(path: string | undefined): string {
+  if (path === undefined) {
+    throw new Refusal(
+      'This path is outside the workspace. Use a relative path; list_directory with "." shows the top.',
+    );
+  }
+  const refusal = refusalByName(path);
+  if (refusal) throw new Refusal(refusal);
+  return path;
+}
