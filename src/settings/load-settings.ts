@@ -1,7 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { rememberKeyVariables } from "./known-keys.js";
 import { readToml } from "./read-toml.js";
+import { keyVariables } from "./resolve-model.js";
 import { settingsFile } from "./schema.js";
 import { SETTINGS_PATH, type Settings, type SettingsOptions } from "./settings.js";
 
@@ -25,7 +27,7 @@ export function settingsFrom(data: unknown, { file, root }: Pick<Settings, "file
   // TaoToken's key is assumed for TaoToken's hosts only.
   const isTaoToken = /^https:\/\/(?:[\w-]+\.)*taotoken\.net(?:\/|$)/.test(base_url);
   const traceFile = tracing?.trace_file ?? "logs/agent_trace.jsonl";
-  return {
+  const settings: Settings = {
     file,
     root,
     api: { base_url, api_key_env: isTaoToken ? "TAOTOKEN_API_KEY" : "", timeout_seconds: 60, ...api },
@@ -41,6 +43,8 @@ export function settingsFrom(data: unknown, { file, root }: Pick<Settings, "file
     },
     harness: { max_steps: 15, tool_timeout_seconds: 30, ...harness },
   };
+  rememberKeyVariables(keyVariables(settings));
+  return settings;
 }
 
 /** A settings file chooses where keys are sent, so the search ends with the project and enters no shared folder. */

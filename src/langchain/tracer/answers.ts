@@ -1,0 +1,29 @@
+// Unknown tools, arguments that fail the schema and calls refused by middleware fire no tool callbacks.
+// They show only as the answer that the model is given.
+import type { StepRecorder } from "../../record/step-recorder.js";
+import { contentText } from "../../trace/chat.js";
+import { observationAfter } from "../../trace/react-text.js";
+import { isMessage, isToolMessage } from "./chat-messages.js";
+import { readToolOutput } from "./run-values.js";
+
+/** Classic executors give their refusals no error status. */
+const REFUSAL = /^\S+ is not a valid tool|^Invalid or incomplete tool input/;
+
+/** Hands the recorder the tool results at the end of `messages`. Earlier ones belong to earlier turns. */
+export function takeAnswers(steps: StepRecorder, messages: readonly unknown[]): void {
+  const turn = messages.slice(messages.findLastIndex((message) => isMessage(message) && message.type === "ai") + 1);
+  for (const message of turn.filter(isToolMessage)) {
+    const { output, failed } = readToolOutput(message);
+    const refused = failed === true || (typeof output === "string" && REFUSAL.test(output));
+    steps.answer({ id: message.tool_call_id ?? "", tool: message.name, output, failed: refused });
+  }
+}
+
+/** The same for a text agent, whose answer stands in the next prompt. */
+export function takeObservation(steps: StepRecorder, prompt: unknown): void {
+  const [call] = steps.notBegun;
+  const reply = steps.last?.reply;
+  if (!call || !reply || reply.tool_calls.length > 0) return;
+  const output = observationAfter(contentText(prompt), reply.text);
+  if (output !== null) steps.answer({ id: call.id, tool: call.tool, output, failed: true });
+}

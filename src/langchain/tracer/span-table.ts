@@ -1,0 +1,117 @@
+import type { RunRecorder } from "../../record/run-recorder.js";
+import type { ModelCall, StepRecorder, ToolUse } from "../../record/step-recorder.js";
+import type { TraceFile } from "../../record/trace-file.js";
+import type { Reply } from "../../trace/chat.js";
+import type { History } from "./chat-messages.js";
+
+export interface TracedRun {
+  recorder: RunRecorder;
+  /** LangChain's ids for the root and for everything below it. */
+  ids: string[];
+  /** Recorded spans that have not ended, the root included. */
+  open: number;
+  paused: boolean;
+  /** Ids of the interrupts that are already recorded: each passes through every span above it. */
+  interrupts?: Set<unknown>;
+  /** The last action or custom event, which a second tracer on the same file would report again. */
+  lastNotice?: { value: unknown; from: object };
+}
+
+/** The run itself or a tool in it, either of which can hold an agent. */
+export interface Scope {
+  steps: StepRecorder;
+  history: History | undefined;
+}
+
+/** A LangChain run that is recorded. The chains between such runs are plumbing, and share their parent's span. */
+export interface Span {
+  id: string;
+  run: TracedRun;
+  isRoot: boolean;
+  ended: boolean;
+  /** Where its own events go. */
+  scope: Scope;
+  /** Where its children's events go; made on demand for a tool. */
+  inner?: Scope;
+  tool?: ToolUse;
+  model?: ModelCall;
+  /** For a model that will tell its exact request: records what it was handed, in case it never does. */
+  begin?: (() => void) | undefined;
+  partialReply?: Reply;
+}
+
+/** Ended runs are remembered up to this many ids, so that a late event continues its own run. */
+const MAX_ENDED_IDS = 4000;
+/** Runs can be abandoned without an end. Past the first number the oldest free their caches; past the second, all. */
+const MAX_WARM_RUNS = 2000;
+const MAX_OPEN_RUNS = 50_000;
+
+const byFile = new WeakMap<TraceFile, SpanTable>();
+
+/** Finds the span and run that a callback belongs to, in bounded memory. */
+export class SpanTable {
+  readonly #spans = new Map<string, Span>();
+  readonly #warm = new Set<TracedRun>();
+  readonly #cold = new Set<TracedRun>();
+  readonly #ended = new Set<TracedRun>();
+  #endedIds = 0;
+
+  /** Tracers that share a file share a table, so a run that several of them see is recorded once. */
+  static of(file: TraceFile | null): SpanTable {
+    const table = (file && byFile.get(file)) ?? new SpanTable();
+    if (file) byFile.set(file, table);
+    return table;
+  }
+
+  get(id: string | undefined): Span | undefined {
+    return id === undefined ? undefined : this.#spans.get(id);
+  }
+
+  /** Makes `id` stand for `span`: its own id opens it, and any other is plumbing below it. */
+  add(id: string, span: Span): void {
+    const { run } = span;
+    this.#spans.set(id, span);
+    if (id === span.id && run.open++ === 0) this.#opened(run);
+    run.ids.push(id);
+    if (run.open === 0) this.#endedIds++;
+  }
+
+  end(span: Span): void {
+    const { run } = span;
+    span.ended = true;
+    if (span.inner) span.inner.history = undefined;
+    if (--run.open > 0) return;
+    if (!this.#warm.delete(run)) this.#cold.delete(run);
+    this.#ended.add(run);
+    this.#endedIds += run.ids.length;
+    for (const oldest of this.#ended) {
+      if (this.#endedIds <= MAX_ENDED_IDS || oldest === run) break;
+      this.#ended.delete(oldest);
+      this.#endedIds -= oldest.ids.length;
+      this.#drop(oldest);
+    }
+  }
+
+  #opened(run: TracedRun): void {
+    if (this.#ended.delete(run)) this.#endedIds -= run.ids.length;
+    this.#warm.add(run);
+    const idle = takeOldest(this.#warm, MAX_WARM_RUNS);
+    if (!idle) return;
+    idle.recorder.forget();
+    const root = this.get(idle.ids[0]);
+    if (root) root.scope.history = undefined;
+    this.#cold.add(idle);
+    const abandoned = takeOldest(this.#cold, MAX_OPEN_RUNS);
+    if (abandoned) this.#drop(abandoned);
+  }
+
+  #drop(run: TracedRun): void {
+    for (const id of run.ids) if (this.#spans.get(id)?.run === run) this.#spans.delete(id);
+  }
+}
+
+function takeOldest(runs: Set<TracedRun>, max: number): TracedRun | undefined {
+  const oldest = runs.size > max ? runs.values().next().value : undefined;
+  if (oldest) runs.delete(oldest);
+  return oldest;
+}

@@ -1,0 +1,119 @@
+import { hash, randomUUID } from "node:crypto";
+import { messageOf } from "../errors/message-of.js";
+import { warn } from "../errors/warn.js";
+import type { EventName, Payload, RunHeader, TraceEvent } from "../trace/events.js";
+import type { TraceFile } from "./trace-file.js";
+
+export interface Destination {
+  /** Null where events go to `onEvent` alone. */
+  file: TraceFile | null;
+  onEvent?: ((event: TraceEvent) => void) | undefined;
+}
+
+const HASH_LENGTH = 64;
+const TAIL_LENGTH = ',"hash":""}\n'.length + HASH_LENGTH;
+const MAX_BYTES_PER_UNIT = 3;
+// Writing is synchronous, so every run can encode its lines in the same buffer.
+const scratch = Buffer.allocUnsafeSlow(256 * 1024);
+
+/** One run's numbered, hash-chained lines. */
+export class EventLog {
+  readonly traceId = randomUUID();
+  /** How many events have been lost so far. Whatever they held cannot be referred to. */
+  losses = 0;
+  readonly #to: Destination;
+  #step = 0;
+  #head = "";
+  #unreported = 0;
+  #reason = "";
+  /** Kept until it is in the file, since without it the run has no version. */
+  #header: RunHeader | undefined;
+
+  constructor(to: Destination) {
+    this.#to = to;
+    to.file?.followPath();
+  }
+
+  /** Writes one event and returns its number. A lost event keeps its number, so the gap shows. */
+  write<Name extends EventName>(event: Name, payload: Payload<Name>): number {
+    if (event === "chain_start") this.#header = payload.run;
+    else this.#reportLosses();
+    if (this.#emit(event, payload, this.#step + 1)) this.#header = undefined;
+    else this.#count(this.#to.file?.failure ?? "");
+    return ++this.#step;
+  }
+
+  /** Counts an event that could not even be put together. */
+  lose(reason: string): void {
+    this.#step++;
+    this.#count(reason);
+  }
+
+  seal(): void {
+    const { file } = this.#to;
+    if (!file) return;
+    const before = this.losses;
+    this.write("seal", file.link);
+    if (this.losses === before)
+      file.link = { writer: file.link.writer, sequence: file.link.sequence + 1, previous: this.#head };
+    // The run may never write again, so the next one to do so reports its losses.
+    if (this.#unreported > 0) file.addUnreported(this.#unreported, this.#reason);
+    this.#unreported = 0;
+  }
+
+  #count(reason: string): void {
+    this.losses++;
+    this.#unreported++;
+    this.#reason = reason;
+  }
+
+  #reportLosses(): void {
+    const { file } = this.#to;
+    const others = file?.unreported;
+    if (this.#unreported === 0 && !others) return;
+    const reason = this.#unreported > 0 ? this.#reason : (others?.reason ?? "");
+    const payload = { count: this.#unreported, other_runs: others?.count, reason, run: this.#header };
+    if (!this.#emit("events_lost", payload, this.#step + 1)) return;
+    this.#step++;
+    this.#unreported = 0;
+    this.#header = undefined;
+    if (file) file.unreported = null;
+  }
+
+  #emit<Name extends EventName>(event: Name, payload: Payload<Name>, step: number): boolean {
+    const { file, onEvent } = this.#to;
+    const timestamp = Date.now() / 1000;
+    // The keys' order is part of the format: readers skip lines by their first bytes.
+    const line = `{"step":${step},"timestamp":${timestamp},"event":"${event}","trace_id":"${this.traceId}","payload":${JSON.stringify(payload)}`;
+    const written = file === null || this.#append(file, line);
+    if (onEvent && (written || event !== "events_lost")) notify(onEvent, line);
+    return written;
+  }
+
+  #append(file: TraceFile, line: string): boolean {
+    const from = this.#head.length;
+    const fits = HASH_LENGTH + line.length * MAX_BYTES_PER_UNIT + TAIL_LENGTH <= scratch.length;
+    const bytes = fits ? scratch : Buffer.allocUnsafeSlow(from + Buffer.byteLength(line) + TAIL_LENGTH);
+    const end = bytes.write(this.#head + line);
+    const digest = hash("sha256", bytes.subarray(0, end), "hex");
+    bytes.write(`,"hash":"${digest}"}\n`, end, "latin1");
+    if (!file.append(bytes, from, end + TAIL_LENGTH)) return false;
+    this.#head = digest;
+    return true;
+  }
+}
+
+const failedListeners = new WeakSet<object>();
+
+/** The listener gets a copy of its own, so nothing it does can change the trace or reach the agent. */
+function notify(onEvent: (event: TraceEvent) => unknown, line: string): void {
+  const failed = (error: unknown): void => {
+    if (!failedListeners.has(onEvent)) warn(`The tracer's onEvent listener threw: ${messageOf(error)}`);
+    failedListeners.add(onEvent);
+  };
+  try {
+    Promise.resolve(onEvent(JSON.parse(`${line}}`) as TraceEvent)).catch(failed);
+  } catch (error) {
+    failed(error);
+  }
+}

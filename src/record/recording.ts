@@ -1,0 +1,107 @@
+import { resolve } from "node:path";
+import { DecisionTracerError } from "../errors/decision-tracer-error.js";
+import { nearest } from "../errors/nearest.js";
+import { knownKeys } from "../settings/known-keys.js";
+import { loadSettings } from "../settings/load-settings.js";
+import type { SettingsOptions } from "../settings/settings.js";
+import type { TraceEvent } from "../trace/events.js";
+import { createRedactor, type Redactor } from "../trace/redaction/redactor.js";
+import type { Destination } from "./event-log.js";
+import { gitCommit } from "./git-commit.js";
+import type { Include } from "./privacy.js";
+import { same } from "./snapshot.js";
+import { TraceFile } from "./trace-file.js";
+
+/** Each option beats the settings file's `[tracing]`, which beats the default. */
+export interface TracingOptions extends SettingsOptions {
+  /** Whether to write the trace file. Default: true. */
+  enabled?: boolean;
+  /** Relative to the working folder. Default: `logs/agent_trace.jsonl` in the project. */
+  traceFile?: string;
+  /** Whether to record system and user text. Default: true. */
+  includePrompts?: boolean;
+  /** Whether to record tool arguments and results. Default: true. */
+  includeToolIo?: boolean;
+  /** Whether to record replies and reasoning. Default: true. */
+  includeReplies?: boolean;
+  /** More patterns to redact, beside the built-in ones and the settings file's. */
+  redactPatterns?: RegExp[];
+  /** More exact values to redact. */
+  secrets?: string[];
+  /** Changes each text before it is written. If it throws, the whole text is hidden. */
+  redact?: (text: string) => string;
+  /** Receives each event, redacted, as it is recorded, also where `enabled` is false. */
+  onEvent?: (event: TraceEvent) => void;
+}
+
+/** Where and how runs are recorded. */
+export interface Recording extends Destination {
+  include: Include;
+  gitCommit: string | null;
+  /** Asked at the start of each run, since a key may be set after the tracer is made. */
+  redactor(): Redactor;
+}
+
+const OPTION_TYPES: Record<keyof TracingOptions, string[]> = {
+  config: ["string", "object"],
+  enabled: ["boolean"],
+  traceFile: ["string"],
+  includePrompts: ["boolean"],
+  includeToolIo: ["boolean"],
+  includeReplies: ["boolean"],
+  redactPatterns: ["array"],
+  secrets: ["array"],
+  redact: ["function"],
+  onEvent: ["function"],
+};
+
+export function openRecording(options: TracingOptions): Recording {
+  checkOptions(options);
+  const { tracing, root } = loadSettings(options);
+  const enabled = options.enabled ?? tracing.enabled;
+  const patterns = [...tracing.redact_patterns, ...(options.redactPatterns ?? [])];
+  let current: { keys: string[]; redactor: Redactor } | undefined;
+  return {
+    file: enabled ? TraceFile.at(options.traceFile ? resolve(options.traceFile) : tracing.trace_file) : null,
+    onEvent: options.onEvent,
+    include: {
+      prompts: options.includePrompts ?? tracing.include_prompts,
+      tool_io: options.includeToolIo ?? tracing.include_tool_io,
+      replies: options.includeReplies ?? tracing.include_replies,
+    },
+    gitCommit: enabled ? gitCommit(root) : null,
+    redactor() {
+      const keys = knownKeys();
+      if (!current || !same(current.keys, keys)) {
+        const secrets = [...keys, ...(options.secrets ?? [])];
+        current = { keys, redactor: createRedactor({ secrets, patterns, redact: options.redact }) };
+      }
+      return current.redactor;
+    },
+  };
+}
+
+/** A misspelt privacy switch, or the text "false" from an environment variable, must not pass. */
+function checkOptions(options: TracingOptions): void {
+  const names = Object.keys(OPTION_TYPES);
+  const code = "bad_option";
+  if (typeof options !== "object" || options === null) {
+    throw new DecisionTracerError({
+      code,
+      problem: "The tracer takes an object of options.",
+      fix: 'Write: { traceFile: "…" }',
+    });
+  }
+  for (const [name, value] of Object.entries(options)) {
+    if (!names.includes(name)) {
+      const fix = `Did you mean ${nearest(name, names)[0]}? Valid options: ${names.join(", ")}.`;
+      throw new DecisionTracerError({ code, problem: `${name} is not a tracing option.`, fix });
+    }
+    const expected = OPTION_TYPES[name as keyof TracingOptions];
+    const type = Array.isArray(value) ? "array" : typeof value;
+    if (value !== undefined && !expected.includes(type)) {
+      const fix = `Give a value of type ${expected.join(" or ")}.`;
+      throw new DecisionTracerError({ code, problem: `The tracing option ${name} has type ${type}.`, fix });
+    }
+  }
+}
