@@ -22,9 +22,9 @@ export function createFileTools({ root, config }: FileToolsOptions): StructuredT
   // A search that stops by itself keeps what it found; one that times out loses it.
   const searchMs = Math.min(MAX_SEARCH_MS, Math.ceil(harness.tool_timeout_seconds * 500));
   const workspace = (signal?: AbortSignal): Promise<Workspace> => openWorkspace(found, tracing.trace_file, signal);
-  // Small models write numbers as strings, and null for a field that they leave out.
+  // Small models write numbers as strings.
   const line = z.coerce.number().optional();
-  const folder = z.string().nullish();
+  const folder = z.string().optional();
   return [
     new FileTool({
       name: "read_file",

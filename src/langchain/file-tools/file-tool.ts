@@ -30,11 +30,7 @@ export class FileTool<Schema extends z.ZodObject> extends StructuredTool {
 
   override call: StructuredTool["call"] = async (input, config, tags) => {
     try {
-      return await super.call(
-        (typeof input === "string" ? this.#fromText(input) : input) as typeof input,
-        config,
-        tags,
-      );
+      return await super.call(this.#argumentsOf(input) as typeof input, config, tags);
     } catch (error) {
       if (!(error instanceof ToolInputParsingException)) throw error;
       return this.#failure(error.message, config) as never;
@@ -53,6 +49,12 @@ export class FileTool<Schema extends z.ZodObject> extends StructuredTool {
       config?.signal?.throwIfAborted();
       return this.#failure(reasonFor(error), config);
     }
+  }
+
+  /** Models write null for a field that they leave out, and some gateways refuse a schema that allows it. */
+  #argumentsOf(input: unknown): unknown {
+    const fields = typeof input === "string" ? this.#fromText(input) : input;
+    return isRecord(fields) ? Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) : fields;
   }
 
   #fromText(text: string): Record<string, unknown> {

@@ -6,7 +6,7 @@ import { type Entry, locate, type Workspace } from "./workspace.js";
 
 export const MAX_ENTRIES = 500;
 
-export async function listDirectory(workspace: Workspace, { path }: { path?: string | null }): Promise<string> {
+export async function listDirectory(workspace: Workspace, { path }: { path?: string }): Promise<string> {
   const folder = await locate(workspace, path ?? ".");
   if (!folder.isFolder) throw new Refusal("This path is a file. Use read_file to read it.");
   const lines: string[] = [];

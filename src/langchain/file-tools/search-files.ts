@@ -10,7 +10,7 @@ const DEPENDENCY_FOLDERS = new Set(["node_modules", ".venv", "venv"]);
 
 export interface SearchRequest {
   query: string;
-  path?: string | null;
+  path?: string;
 }
 
 export async function searchFiles(

@@ -21,31 +21,42 @@ const KEYWORD =
   /^(?:true|false|null|nil|none|undefined|yes|no|on|off|n\/a|str|string|text|number|int|bool|boolean|bytes|any|unknown|never|void|object|secretstr|await|new|this|self|async|function|typeof|yield|lambda)$/i;
 const PROSE =
   /^(?:an?|the|is|are|was|has|not|must|should|can|cannot|will|may|if|to|for|of|or|and|in|it|your|you|please|see|use|used|enter|this|that|required|optional|missing|invalid|incorrect|wrong|expired|empty|unset|set|ok|valid|changed|failed|denied|hidden|permission|too|at)$/i;
-/** A call, an index, a generic type or a property path. */
-const EXPRESSION =
-  /^[!&*@(]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)#?[A-Za-z_$][\w$]*)*(?:\((?:$|[\w$.]*(?:$|[,()[]|\)))|\[[\w.]*(?:$|[\][,])|<[A-Za-z_]+(?:$|[>,<[.]))|^[!&*]*[A-Za-z_$][A-Za-z_$]*\d?(?:(?:[?!]?\.|::|->)#?[A-Za-z_$][A-Za-z_$]*\d?)+!?(?:$|[,;)}|?])/;
+const PATH = String.raw`[!&*@]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)#?[A-Za-z_$][\w$]*)*`;
+/** A call, an index, a generic type, a property path or a negation. */
+const EXPRESSION = new RegExp(
+  [
+    String.raw`^${PATH}[([](?:["'{)\]]|/[*^]|!?[\w$.?]*(?:$|[,()[\]=]))`,
+    `^${PATH}<[A-Za-z_]+(?:$|[>,<[.])`,
+    String.raw`^[!&*]*[A-Za-z_$]+\d?(?:(?:[?!]?\.|::|->)#?[A-Za-z_$]+\d?)+!?(?:$|[,;)}|?])`,
+    "^!+(?:[01]|[a-z][A-Za-z]*)(?:$|[,;)}])",
+  ].join("|"),
+);
+/** A variable, a placeholder, the next flag or a file's path. */
+const REFERENCE = /^(?:\$[{(]|\{\{|<[\w -]+>|-{2}|(?:~|\.\.?)\/|\/[a-z]+(?:\/|\s|$)|\/Users\/)/;
+/** A structure, a regular expression or a YAML tag. */
+const SYNTAX = /^(?:[{([]|\/[^A-Za-z\d]|[!&*][a-z_]+\s)/;
+/** In an env file, only a space or the end of an enclosing string ends a value. */
+const ENV_VALUE_END = /[\s`\u3000-\u303f\uff00-\uffef]|\\{1,16}[nrt"']|["'](?![A-Za-z\d])/g;
+const ENV_NAME = /^[A-Z\d_]+$/;
 const IDENTIFIER = /^[!_$]*[A-Za-z][A-Za-z_$]*(?:\$\d+)?$/;
 
 export function bareValue(text: string, index: number, naming: Naming): Span[] {
   const start = index + (matchAt(SCHEME, text, index)?.[0].length ?? 0);
   const head = text.slice(start, start + HEAD_LENGTH);
-  if (head.startsWith(REDACTED) || /^(?:[{([/~]|\$[{(]|<[\w -]+>|-{2}|\.\.?\/|[!&*][a-z_]+\s)/.test(head)) {
-    // A structure, a path, a variable or a YAML tag. Base64 may start with a slash too.
-    if (!/^\/(?=\S*[A-Z])(?=\S*\d)[A-Za-z\d+/]{19}/.test(head) || /pwd$/i.test(naming.name)) return [];
-  }
-  const word = head.slice(0, nextIndex(WORD_END, head, 0));
+  const isEnvLine = naming.form === "tight" && naming.startsLine && ENV_NAME.test(naming.name);
+  if (head.startsWith(REDACTED) || REFERENCE.test(head) || (!isEnvLine && SYNTAX.test(head))) return [];
+  const wordEnd = isEnvLine ? ENV_VALUE_END : WORD_END;
+  const word = head.slice(0, nextIndex(wordEnd, head, 0));
   const isCookie = naming.kind === "cookie" && /^[\w.-]+=[^=>]/.test(head);
   if (isCookie || /^(?:Digest|OAuth|AWS4-\S+) \w+=/.test(head))
     return [{ start, end: nextIndex(LINE_END, text, start) }];
   // In a Chinese sentence no space ends the value.
   const ownWord = /^[!-~]/.test(word) ? word.replace(/[\u4e00-\u9fff].*/, "") : word;
-  const value = ownWord.replace(/[,;:.)\]}]+$/, "");
+  const value = ownWord.replace(/[,;:.)\]}>]{1,8}$/, "");
   if (!/[A-Za-z\d]/.test(value) || !/^[!-~]/.test(value) || KEYWORD.test(value)) return [];
-  if (EXPRESSION.test(ownWord) && !(naming.form === "tight" && /^[A-Z\d_]+$/.test(naming.name) && naming.startsLine)) {
-    return [];
-  }
+  if (EXPRESSION.test(ownWord) && (!isEnvLine || /^(?:os|process)\./.test(ownWord))) return [];
   if (!isSecretValue(value, naming.kind)) return [];
-  const end = ownWord.length === HEAD_LENGTH ? nextIndex(WORD_END, text, start) : start + value.length;
+  const end = ownWord.length === HEAD_LENGTH ? nextIndex(wordEnd, text, start) : start + value.length;
   if (/^-?[\d.]+$/.test(value)) return isSecretNumber(value, naming.kind) ? [{ start, end }] : [];
   const isPhrase = naming.kind === "password" && naming.form === "colon" && naming.startsLine;
   if (isPhrase && !PROSE.test(value) && /^[^\s"'\\]+(?: [A-Za-z\d]+){1,12}(?:$|[\r\n]|\\+n)/.test(head)) {
@@ -63,7 +74,7 @@ function isLiteralWord(word: string, naming: Naming, place: { endsLine: boolean;
   const { name, kind, form, startsLine } = naming;
   if (form === "prose") return false;
   const isVariable = secretKind(word) !== undefined;
-  if (form === "tight") return /^[A-Z\d_]+$/.test(name) || !(/[,)}]/.test(place.next ?? "") || word === name);
+  if (form === "tight") return ENV_NAME.test(name) || !(/[,)}]/.test(place.next ?? "") || word === name);
   if (!place.endsLine || PROSE.test(word) || word === name) return false;
   if (form === "spaced") return startsLine && !isVariable && !word.includes("_");
   return kind === "password" || (!isVariable && (startsLine || word.length >= 16));

@@ -16,11 +16,11 @@ const cuesAt = (anchor: string): string =>
     .map(({ cue }) => cue.replace(/(?<!\\)\((?!\?)/g, "(?:"))
     .join("|");
 
-/** Every rule in one expression, so that clean text costs one call into the regex engine. */
-const SCAN = new RegExp(
-  `[${ANCHORS.map(escaped).join("")}](?=${ANCHORS.map((anchor) => `(?<=${escaped(anchor)})(?:${cuesAt(anchor)})`).join("|")})`,
-  "g",
-);
+/**
+ * Every rule in one expression, so that clean text costs one call into the regex engine. V8 runs branches that each
+ * start with a literal faster than a character class followed by lookbehinds.
+ */
+const SCAN = new RegExp(ANCHORS.map((anchor) => `${escaped(anchor)}(?=${cuesAt(anchor)})`).join("|"), "g");
 
 /** A secret that starts inside another may end after it, so the end of each is scanned too. */
 const OVERLAP = 48;

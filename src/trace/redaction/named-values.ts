@@ -6,6 +6,8 @@ import { isSecretNumber, isSecretValue, NAME_ENDING, type SecretKind, secretKind
 
 const QUOTE = String.raw`\\{0,15}["']`;
 const NAME = String.raw`[\w.\u4e00-\u9fff-]`;
+/** A cheap first test, which the colons of times and stack frames fail. */
+const AFTER_NAME = String.raw`(?<=[^\d][^])`;
 const NAME_BEFORE = new RegExp(
   String.raw`(?<=((?:(?:[Aa][Pp][Ii]|[Aa]ccess|[Ss]ecret|[Uu]nexpected) )?(?!(?<=\\)[nrt])${NAME}{1,64}))`,
   "y",
@@ -16,7 +18,8 @@ const LEAD = /(?:[=>]|\*\*(?= ))?(?: ?[A-Za-z&]{3,12} ?= ?(?=\\*["']))?[ \t]{0,4
 /** After `"Password: "` the quote closes a string, where it seems to open one. */
 const AFTER_STRING = /[)\]};,:]{0,20}(?:$|\s|\\*["'{[]|\\+n|\+|\.\w+\()|,[\w$.]+[,)]/y;
 const LIST_GAP = /[[,](?:\s|\\+n){0,80}/y;
-const BLOCK_SCALAR = /[|>][+-]?(?:\r?\n|\\n)( {1,40})((?:[^\r\n\\"]{1,8192}(?:(?:\r?\n|\\n)\1(?=\S))?){1,200})/y;
+const BLOCK_SCALAR =
+  /[|>][+-]?(?:\r?\n|\\{1,8}n)( {1,40})((?:[^\r\n\\"]{1,8192}(?:(?:\r?\n|\\{1,8}n)\1(?=\S))?){1,200})/y;
 const JSON_NUMBER = /-?\d{1,200}(?=\s{0,40}(?:[,}]|\\+n))/y;
 
 function namingAt(text: string, nameEnd: number, form: Naming["form"]): Naming | undefined {
@@ -37,12 +40,12 @@ function findAssigned(text: string, cue: RegExpExecArray): Span[] {
   const start = cue.index + lead.length;
   if (nameQuote === "") return valueAt(text, start, naming, lead.startsWith(">"));
   const number = matchAt(JSON_NUMBER, text, start)?.[0];
-  if (number === undefined)
-    return (
-      literalsAt(text, start, naming.kind) ??
-      (/\d/.test(text.slice(start, start + 12)) ? bareValue(text, start, naming) : [])
-    );
-  return isSecretNumber(number, naming.kind) ? [{ start, end: start + number.length, quote: nameQuote }] : [];
+  if (number !== undefined) {
+    return isSecretNumber(number, naming.kind) ? [{ start, end: start + number.length, quote: nameQuote }] : [];
+  }
+  // After a quoted name, letters without quotes are nearly always a variable.
+  const hasDigit = /^[^\s,]*\d/.test(text.slice(start, start + 12));
+  return literalsAt(text, start, naming.kind) ?? (hasDigit ? bareValue(text, start, naming) : []);
 }
 
 /** The value after a name that has no quotes. */
@@ -92,13 +95,13 @@ function findElement(_: string, cue: RegExpExecArray): Span[] {
 export const NAMED_VALUE_RULES: Rule[] = [
   {
     anchors: ":=：是为",
-    cue: String.raw`(?<=${NAME_ENDING}((?:(${QUOTE})\]?|\*\*)?[ \t]{0,40})[^])(?!:|(?<==)=)`,
+    cue: String.raw`${AFTER_NAME}(?<=${NAME_ENDING}((?:(${QUOTE})\]?|\*\*)?[ \t]{0,40})[^])(?!:|(?<==)=)`,
     find: findAssigned,
   },
   // A name and a value as two fields, as in Kubernetes, HAR files and XML attributes.
   {
     anchors: ":=",
-    cue: String.raw`(?<=(?:[Nn]ame|[Kk]ey)(?:${QUOTE})?[:=] ?(?:${QUOTE})?([\w.-]{0,48}${NAME_ENDING})(?:${QUOTE})?,?(?:\s|\\n){0,40}(?:${QUOTE})?[Vv]alue(?:${QUOTE})?[^]) ?`,
+    cue: String.raw`(?<=[e"'][^])(?<=(?:[Nn]ame|[Kk]ey)(?:${QUOTE})?[:=] ?(?:${QUOTE})?([\w.-]{0,48}${NAME_ENDING})(?:${QUOTE})?,?(?:\s|\\{1,8}n){0,40}(?:${QUOTE})?[Vv]alue(?:${QUOTE})?[^]) ?`,
     find: findAfter("tight"),
   },
   {

@@ -42,15 +42,19 @@ export function secretKind(name: string): SecretKind | undefined {
 }
 
 const VARIABLE = String.raw`\$\{[^}]*\}+|\$\(.*|\$[A-Z_][A-Z\d_]*|\$[a-z_][A-Za-z_]*|%\w+%|%s|\{\{.*|#?\{[\w.]*\}|<[\w -]+>`;
-const STAND_IN = new RegExp(String.raw`^(?:(?:Bearer|Basic|[Tt]oken) ?)?(?:${VARIABLE}|[*.…•\s]*|\[omitted\])$`);
+const STAND_IN = new RegExp(
+  String.raw`^(?:(?:Bearer|Basic|[Tt]oken) ?)?(?:${VARIABLE}|[*.…•\s]*|\[omitted\]|sk-\.{3}|your[\w-]*(?:key|token|here))$`,
+);
 const VARIABLE_NAME = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)$/;
-const FETCH_MODE = /^(?:include|omit|same-origin)$/;
+const FETCH_MODE = /^(?:include|omit|same-origin|use-credentials)$/;
 const MAX_STAND_IN_LENGTH = 200;
 
 /** Whether a literal value under a name of this kind is to be hidden. */
 export function isSecretValue(value: string, kind: SecretKind): boolean {
   if (kind === "key") return /^[\w+/=.:-]{16}/.test(value) && /\d[A-Za-z]{1,8}\d/.test(value) && !/\s/.test(value);
   if (value.length > MAX_STAND_IN_LENGTH) return true;
+  // What a parser or a model calls a token is often a sign or a syllable.
+  if (kind === "token" && value.length < 3) return false;
   if (kind === "cookie" && !/[=\d]/.test(value)) return false;
   return !(value === REDACTED || STAND_IN.test(value) || VARIABLE_NAME.test(value) || FETCH_MODE.test(value));
 }

@@ -7,7 +7,7 @@ const CUES: [anchors: string, cue: string][] = [
   // A password may hold an unescaped @ or /, which a port followed by a path must not be taken for.
   [
     ":",
-    String.raw`(?:\\?/){2}[^\s"'\\<>/:[]{0,128}:(?!\d{1,5}[/?#,]|\$\{)(${PART}{1,256}?)(?=@(?![^\s"'/?,@]{0,128}@)[\w[$/])`,
+    String.raw`(?:\\?/){2}[^\s"'\\<>/:[]{0,128}:(?!\d{1,5}[/?#,]|\$\{)(${PART}{1,256}?)(?=@(?![^\s"'/?,@]{0,128}@|[\w/+-]{0,64}\w@)[\w[$/])`,
   ],
   // A token in place of the user name.
   [":", String.raw`//([A-Za-z\d_-]{32,256})(?=@)`],
