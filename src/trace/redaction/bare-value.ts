@@ -34,7 +34,7 @@ const EXPRESSION = new RegExp(
 /** A variable, a placeholder, the next flag or a file's path. */
 const REFERENCE = /^(?:\$[{(]|\{\{|<[\w -]+>|-{2}|(?:~|\.\.?)\/|\/[a-z]+(?:\/|\s|$)|\/Users\/)/;
 /** A structure, a regular expression or a YAML tag. */
-const SYNTAX = /^(?:[{([]|\/[^A-Za-z\d]|[!&*][a-z_]+\s)/;
+const SYNTAX = /^(?:[{([]|\/[\w-]{0,20}[\^[\\(]|[!&*][a-z_]+\s)/;
 /** In an env file, only a space or the end of an enclosing string ends a value. */
 const ENV_VALUE_END = /[\s`\u3000-\u303f\uff00-\uffef]|\\{1,16}[nrt"']|["'](?![A-Za-z\d])/g;
 const ENV_NAME = /^[A-Z\d_]+$/;

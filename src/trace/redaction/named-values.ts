@@ -16,7 +16,8 @@ const LINE_START = /(?<=(?:^|[\r\n]|\\[nr]|: ?\\*")[ \t]{0,40}(?:- |export )?)/y
 /** The rest of `:=` or `=>`, a type annotation, spaces and a string prefix. */
 const LEAD = /(?:[=>]|\*\*(?= ))?(?: ?[A-Za-z&]{3,12} ?= ?(?=\\*["']))?[ \t]{0,40}(?:[brfu](?=\\*["']))?/y;
 /** After `"Password: "` the quote closes a string, where it seems to open one. */
-const AFTER_STRING = /[)\]};,:]{0,20}(?:$|\s|\\*["'{[]|\\+n|\+|\.\w+\()|,[\w$.]+[,)]/y;
+const AFTER_STRING =
+  /[)\]};,:]{0,20}(?:$|\s|\\+n|\.\w+\()|[)\]};,:]{1,20}\\*["'{[]|[,+](?:\s|[\w$.]{1,40}(?:[,);]|\+\\*["']))/y;
 const LIST_GAP = /[[,](?:\s|\\+n){0,80}/y;
 const BLOCK_SCALAR =
   /[|>][+-]?(?:\r?\n|\\{1,8}n)( {1,40})((?:[^\r\n\\"]{1,8192}(?:(?:\r?\n|\\{1,8}n)\1(?=\S))?){1,200})/y;
