@@ -24,7 +24,7 @@ export class RunFolder {
     this.#parts = new StoredParts(this.run);
   }
 
-  /** Returns the step that the event began, changed or ended, if any. */
+  /** Returns the step that the event began, changed or ended, if any. A RangeError is a reference past a limit. */
   add(event: TraceEvent): Step | undefined {
     // The same run can arrive twice, as from a file and its compressed copy.
     if (event.step <= this.#lastEvent) return undefined;
@@ -68,7 +68,7 @@ export class RunFolder {
       case "agent_action":
         return this.#action(event);
       case "interrupt": {
-        run.interrupts.push(...event.payload.values);
+        for (const value of event.payload.values) run.interrupts.push(value);
         const step = this.#end(event.payload.start, event.timestamp);
         if (step?.type === "tool_call") step.paused = true;
         return step;
@@ -179,6 +179,7 @@ export class RunFolder {
       call_index,
       inferred: inferred === true,
     });
+    if (event.payload.call_id) this.#parts.stepOfCall.set(event.payload.call_id, step.step);
     this.#started.set(event.step, step);
     return step;
   }

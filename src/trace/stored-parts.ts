@@ -11,28 +11,39 @@ export interface Held {
   fields: Partial<ChatMessage>;
 }
 
-/** Ids count up from 0, so one past this comes from a damaged or made-up line. */
-const MAX_ID = 1_000_000;
+// A few bytes of references can stand for any amount of data, so what they may add up to is limited.
+/** Ids count up from 0. A line may name this many more than the run has stored, since their lines may be lost. */
+const MAX_UNSEEN_IDS = 10_000;
+const MAX_REQUEST_CHARACTERS = 200_000_000;
+const MAX_GROWN_CHARACTERS = 1_000_000_000;
 
 export class StoredParts {
   readonly held = new Map<number, Held>();
+  /** The latest tool step for each call id: the source of a result that differs from the tool's own output. */
+  readonly stepOfCall = new Map<string, number>();
   readonly #run: Run;
+  readonly #messages: Pool = { stored: 0, sizes: [] };
+  readonly #tools: Pool = { stored: 0, sizes: [] };
+  /** The two halves of each message that extends another. */
+  readonly #grown = new Map<number, { kept: string; added: string }>();
+  #grownCharacters = 0;
 
   constructor(run: Run) {
     this.#run = run;
   }
 
   messages(entries: (IdRange | StoredMessage)[]): IdRange[] {
-    return toRanges(entries, (stored) => this.#addMessage(stored));
+    return toRanges(entries, this.#messages, (stored) => sizeOf(this.#addMessage(stored)));
   }
 
   tools(entries: (IdRange | StoredTool)[]): IdRange[] {
-    return toRanges(entries, ({ id, tool, altered = [] }) => {
+    return toRanges(entries, this.#tools, ({ id, tool, altered = [] }) => {
       this.#run.tools[id] = { tool, altered };
+      return sizeOf(tool);
     });
   }
 
-  #addMessage(stored: StoredMessage): void {
+  #addMessage(stored: StoredMessage): ChatMessage {
     const message: ChatMessage = { ...stored.message };
     const altered: (Alteration | "missing")[] = [...(stored.altered ?? [])];
     let step: number | null = null;
@@ -45,34 +56,71 @@ export class StoredParts {
       }
       step ??= held?.step ?? null;
     }
+    if (message.tool_call_id) step ??= this.stepOfCall.get(message.tool_call_id) ?? null;
     if (stored.extends) {
+      if (stored.extends.id >= stored.id) throw new RangeError("a message extends one that is not before it");
       const base = this.#run.messages[stored.extends.id];
-      const text = contentText((base?.message ?? MISSING_MESSAGE).content);
-      // Without the slice, the engine shares the earlier text and a long run stays linear in memory.
-      const kept = stored.extends.keep >= text.length ? text : text.slice(0, stored.extends.keep);
-      message.content = kept + contentText(message.content);
+      message.content = this.#grow(stored.id, stored.extends, contentText(message.content));
       if (!base || base.altered.includes("missing")) altered.push("missing");
     }
     this.#run.messages[stored.id] = { message, step, extends: stored.extends ?? null, altered };
+    return message;
   }
+
+  #grow(id: number, base: { id: number; keep: number }, added: string): string {
+    const text = contentText((this.#run.messages[base.id]?.message ?? MISSING_MESSAGE).content);
+    const total = this.#grownCharacters + Math.min(base.keep, text.length) + added.length;
+    if (total > MAX_GROWN_CHARACTERS) {
+      throw new RangeError(`the run's growing prompts pass the limit of ${MAX_GROWN_CHARACTERS} characters`);
+    }
+    this.#grownCharacters = total;
+    // Slicing a joined string copies it. Slicing only its last part keeps a long run linear in memory.
+    const halves = this.#grown.get(base.id);
+    const kept =
+      halves && base.keep >= halves.kept.length
+        ? halves.kept + halves.added.slice(0, base.keep - halves.kept.length)
+        : text.slice(0, base.keep);
+    this.#grown.set(id, { kept, added });
+    return kept + added;
+  }
+}
+
+interface Pool {
+  stored: number;
+  /** In characters, by id. */
+  sizes: number[];
 }
 
 function toRanges<Stored extends { id: number }>(
   entries: (IdRange | Stored)[],
-  add: (stored: Stored) => void,
+  pool: Pool,
+  add: (stored: Stored) => number,
 ): IdRange[] {
   const ranges: IdRange[] = [];
+  const allowed = pool.stored + entries.length + MAX_UNSEEN_IDS;
+  let ids = 0;
+  let characters = 0;
   for (const entry of entries) {
-    if (Array.isArray(entry)) ranges.push([checkedId(entry[0]), checkedId(entry[1])]);
+    const [first, last] = Array.isArray(entry) ? entry : [entry.id, entry.id];
+    ids += last - first + 1;
+    if (last >= allowed || ids > allowed) throw new RangeError("it names far more messages or tools than the run has");
+    if (Array.isArray(entry)) ranges.push([first, last]);
     else {
-      pushId(ranges, checkedId(entry.id));
-      add(entry);
+      pushId(ranges, first);
+      pool.sizes[first] = add(entry);
+      pool.stored++;
+    }
+    for (let id = first; id <= last; id++) characters += pool.sizes[id] ?? 0;
+    if (characters > MAX_REQUEST_CHARACTERS) {
+      throw new RangeError(`its request passes the limit of ${MAX_REQUEST_CHARACTERS} characters`);
     }
   }
   return ranges;
 }
 
-function checkedId(id: number): number {
-  if (Number.isInteger(id) && id >= 0 && id <= MAX_ID) return id;
-  throw new RangeError(`a message or tool id is not a whole number from 0 to ${MAX_ID}`);
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  let size = 1;
+  if (typeof value === "object" && value !== null) for (const part of Object.values(value)) size += sizeOf(part);
+  return size;
 }

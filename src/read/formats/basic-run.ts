@@ -24,8 +24,10 @@ class BasicFolder {
   readonly #prompts: BasicPrompts;
   /** The tools that have not ended, oldest first. */
   readonly #tools: ToolStep[] = [];
-  /** The latest decision at each level, by the tool it runs inside, and how many of its calls have begun. */
-  readonly #turns = new Map<number | null, { decision: DecisionStep; begun: Set<number> }>();
+  /** The latest decision at each level, by the tool it runs inside, and the places of its calls that have not begun. */
+  readonly #turns = new Map<number | null, { decision: DecisionStep; waiting?: number[] }>();
+  /** How many chains were open when each tool began. */
+  readonly #depths = new Map<ToolStep, number>();
   #decision: DecisionStep | undefined;
   #last: BasicEvent | undefined;
   #depth = 0;
@@ -49,7 +51,7 @@ class BasicFolder {
     if (name === "chain_start") {
       this.#depth++;
       run.task ??= taskOf(payload);
-    } else if (name === "chain_end" || name === "chain_error") this.#depth--;
+    } else if (name === "chain_end" || name === "chain_error") this.#chainEnd();
     else if (name === "llm_start") {
       const model = stringOrNull(payload.model ?? payload.model_name);
       this.#decide(event, { model, request: this.#prompts.request(payload) });
@@ -65,6 +67,14 @@ class BasicFolder {
     finishRun(run, { header: null, lossReason: null, lostElsewhere: 0 });
     if (run.steps.length === 0 && run.status !== "unfinished" && run.notes.length === 0) run.notes.push(EXECUTOR_ONLY);
     return run;
+  }
+
+  /** A tool that failed under a handler with no `tool_error` has no end, but cannot outlive its chain. */
+  #chainEnd(): void {
+    this.#depth--;
+    while (this.#tools.length > 0 && (this.#depths.get(this.#tools.at(-1) as ToolStep) ?? 0) > this.#depth) {
+      this.#tools.pop();
+    }
   }
 
   #outcome({ name, payload, time }: BasicEvent): void {
@@ -87,7 +97,7 @@ class BasicFolder {
     if (this.#run.lost_events > 0) this.#tools.length = 0;
     const inside_step = this.#tools.at(-1)?.step ?? null;
     const decision = addDecision(this.#run, { inside_step, parent_step: inside_step, started_at: time, ...known });
-    this.#turns.set(inside_step, { decision, begun: new Set() });
+    this.#turns.set(inside_step, { decision });
     this.#decision = decision;
     return decision;
   }
@@ -119,16 +129,18 @@ class BasicFolder {
     const inside_step = open && this.#turns.has(open.step) ? open.step : (open?.inside_step ?? null);
     const step = addToolStep(this.#run, { tool, input, inside_step, parent_step: inside_step, started_at: time });
     this.#tools.push(step);
+    this.#depths.set(step, this.#depth);
 
     const turn = this.#turns.get(inside_step);
     if (!turn) return;
-    const { decision, begun } = turn;
-    let index = decision.calls.findIndex((call, at) => call.tool === tool && !begun.has(at));
+    const { decision } = turn;
+    turn.waiting ??= [...decision.calls.keys()];
+    const place = turn.waiting.findIndex((at) => decision.calls[at]?.tool === tool);
+    const unrecorded = turn.waiting.length === 0 && !parseReact(decision.reply?.text ?? "");
+    let [index = -1] = place < 0 ? [] : turn.waiting.splice(place, 1);
     // A native tool call leaves no mark in a reply's text: the tool that follows is the only record of it.
-    const unrecorded = decision.calls.length === begun.size && !parseReact(decision.reply?.text ?? "");
     if (index < 0 && unrecorded && this.#run.lost_events === 0) index = decision.calls.push(textCall(tool, input)) - 1;
     if (index < 0) return;
-    begun.add(index);
     step.decision_step = decision.step;
     step.call_index = index;
   }
