@@ -7,7 +7,7 @@ import { type Entry, locate, type Workspace } from "./workspace.js";
 export const MAX_ENTRIES = 500;
 
 export async function listDirectory(workspace: Workspace, { path }: { path?: string }): Promise<string> {
-  const folder = await locate(workspace, path ?? ".");
+  const folder = locate(workspace, path ?? ".");
   if (!folder.isFolder) throw new Refusal("This path is a file. Use read_file to read it.");
   const lines: string[] = [];
   for await (const entry of entriesOf(workspace, folder)) {
@@ -25,8 +25,13 @@ export async function listDirectory(workspace: Workspace, { path }: { path?: str
 export async function* entriesOf(workspace: Workspace, folder: Entry): AsyncGenerator<Entry> {
   for (const name of (await readdir(folder.real)).sort()) {
     workspace.signal?.throwIfAborted();
-    const entry = await locate(workspace, join(folder.path, name)).catch(() => undefined);
-    if (entry) yield entry;
+    let entry: Entry;
+    try {
+      entry = locate(workspace, join(folder.path, name));
+    } catch {
+      continue;
+    }
+    yield entry;
   }
 }
 

@@ -27,6 +27,7 @@ export async function* readChunks(file: Entry, signal?: AbortSignal): AsyncGener
         throw new Refusal("This file holds a private key, so only its earlier lines are available.");
       }
       yield bytes.subarray(kept);
+      if (isHead && bytesRead === file.bytes) return;
       if (bytes.length === HEAD_BYTES) buffer = Buffer.allocUnsafe(CHUNK_BYTES);
       kept = bytes.copy(buffer, 0, Math.max(0, bytes.length - OVERLAP_BYTES));
     }

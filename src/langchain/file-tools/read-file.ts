@@ -18,7 +18,7 @@ export async function readFile(workspace: Workspace, { path, start_line, end_lin
   const last = end_line !== undefined && end_line >= 1 ? Math.floor(end_line) : Infinity;
   if ((start_line ?? 0) < 0) throw new Refusal("start_line counts from 1 at the top of the file.");
   if (last < first) throw new Refusal(`end_line ${last} is before start_line ${first}. Swap them or leave one out.`);
-  const file = await locate(workspace, path);
+  const file = locate(workspace, path);
   if (file.isFolder) throw new Refusal("This path is a folder. Use list_directory to see its files.");
   const bytes = await bytesFrom(file, first, workspace.signal);
   if (bytes.length === 0) return "[The file is empty.]";

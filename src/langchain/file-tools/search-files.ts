@@ -21,7 +21,7 @@ export async function searchFiles(
   if (query.trim() === "" || query.length > MAX_QUERY_LENGTH || query.includes("\n")) {
     throw new Refusal(`query must be one line of 1 to ${MAX_QUERY_LENGTH} characters.`);
   }
-  const start = await locate(workspace, path ?? ".");
+  const start = locate(workspace, path ?? ".");
   const deadline = AbortSignal.timeout(limitMs);
   const signal = workspace.signal ? AbortSignal.any([workspace.signal, deadline]) : deadline;
   const lines: string[] = [];

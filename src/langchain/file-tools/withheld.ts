@@ -51,7 +51,7 @@ export function refusalByContent(head: Buffer): string | undefined {
 
 /** The first line can be far longer than the head, so it is not parsed. */
 function startsWithEvent(head: Buffer): boolean {
-  const line = /^\s*(\{[^\n]*)/.exec(head.toString())?.[1] ?? "";
+  const line = /^\s*(\{[^\n]*)/.exec(head.includes('"payload":') ? head.toString() : "")?.[1] ?? "";
   const hasStep = /"step": ?\d/.test(line) || line.startsWith('{"event"');
   return hasStep && EVENT_NAME.test(line) && line.includes('"payload":');
 }

@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from "node:fs";
-import { realpath, stat } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { Refusal } from "./refusal.js";
@@ -46,14 +46,17 @@ export async function openWorkspace(root: Root, traceFile: string, signal?: Abor
   return { root, traceFiles: [...new Set([join(folder, basename(traceFile)), target])], signal };
 }
 
-/** Both the path as asked and the path that its links lead to must be allowed. */
-export async function locate({ root, traceFiles }: Workspace, asked: string): Promise<Entry> {
+/**
+ * Both the path as asked and the path that its links lead to must be allowed. Synchronous, because a search does
+ * this for every file, and a trip through the thread pool costs more than the call.
+ */
+export function locate({ root, traceFiles }: Workspace, asked: string): Entry {
   const absolute = resolve(root.given, asked);
   const path = allowed(inside(root.given, absolute) ?? inside(root.real, absolute));
-  const real = await realpath(absolute);
+  const real = realpathSync.native(absolute);
   allowed(inside(root.real, real));
   if (traceFiles.some((traceFile) => isTraceCopy(real, traceFile))) throw new Refusal(OWN_FILE);
-  const stats = await stat(real);
+  const stats = statSync(real);
   if (!stats.isFile() && !stats.isDirectory()) {
     throw new Refusal("This path is a pipe, socket or device. Only text files can be read.");
   }
