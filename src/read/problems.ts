@@ -1,3 +1,5 @@
+import { warn } from "../errors/warn.js";
+
 /** Something in the input that could not be read. The rest was. */
 export interface ReadProblem {
   file: string;
@@ -28,7 +30,7 @@ export function problemSink(onProblem: OnProblem | undefined): ProblemSink {
     flush(): void {
       if (count === 0) return;
       const more = count > SHOWN ? `\nand ${count - SHOWN} more. Pass onProblem to see them all.` : "";
-      process.emitWarning(`Part of the trace could not be read:\n${shown.join("\n")}${more}`, "DecisionTracerWarning");
+      warn(`Part of the trace could not be read:\n${shown.join("\n")}${more}`);
     },
   };
 }
