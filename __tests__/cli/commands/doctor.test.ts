@@ -1,16 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "@jest/globals";
+import { expect, test } from "@jest/globals";
 import { cli } from "../../support/cli.js";
 import { rawGateway, send } from "../../support/raw-gateway.js";
-
-const folder = mkdtempSync(join(tmpdir(), "doctor-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+import { scratch } from "../../support/scratch.js";
 
 test("doctor shows the URL and the fix but never the key, and exits with 1 only where a check fails", async () => {
   const { url } = await rawGateway((response) => send(response, 200, { data: [{ id: "scripted-a" }] }));
-  const file = join(folder, "settings.toml");
+  const file = join(scratch(), "settings.toml");
   writeFileSync(
     file,
     `[api]\nbase_url = "${url}"\napi_key_env = "TEST_KEY"\n[models.candidates]\na = "scripted-a"\nb = "scripted-b"\n`,

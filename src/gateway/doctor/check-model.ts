@@ -21,7 +21,7 @@ const TRIAL = {
 
 /** Looks for the model in the gateway's list and, where asked, has it call a tool. */
 export async function checkModel(model: ResolvedModel, access: Access, toolCall: boolean): Promise<DoctorCheck[]> {
-  const listed: DoctorCheck = { id: "model", model: model.key, ...checkListed(model, access) };
+  const listed: DoctorCheck = { id: "model", model: model.key, ...checkListed(model, access, toolCall) };
   if (!toolCall || !access.target) return [listed];
   const tried: DoctorCheck = { id: "tool_call", model: model.key, ...(await tryToolCall(model, access.target.apiKey)) };
   // Gateways serve aliases that they do not list, and llama.cpp answers to any id.
@@ -34,7 +34,7 @@ export async function checkModel(model: ResolvedModel, access: Access, toolCall:
   return [listed, tried];
 }
 
-function checkListed(model: ResolvedModel, { target, ids }: Access): Finding {
+function checkListed(model: ResolvedModel, { target, ids }: Access, isTried: boolean): Finding {
   const { id } = model;
   if (!target || !ids) return { status: "not_checked", message: `There is no list in which to look for ${id}.` };
   // Ollama lists a model with its tag, and Gemini under `models/`.
@@ -44,7 +44,7 @@ function checkListed(model: ResolvedModel, { target, ids }: Access): Finding {
     status: "fail",
     code: "unknown_model",
     message: `${id} is not listed. ${nearestIds({ ...target, model }, ids)}`,
-    fix: "Put a listed id under [models]. To see whether it is served all the same, add --tool-call.",
+    fix: `Put a listed id under [models].${isTried ? "" : " To see whether it is served all the same, add --tool-call."}`,
   };
 }
 

@@ -14,8 +14,8 @@ export function diagnoseResponse(target: Target, status: number, body: string): 
   const code = codeOf(status, body, error, isPage);
   const [cause, fix] = explain(code, target, isPage);
   const said = excerpt(words, target);
-  const answer = `${shownUrl(target.url)} answered ${status}${said === "" ? "" : `: "${said}"`}`;
-  return failure(code, `${cause} ${answer}.`, fix);
+  const answer = `${shownUrl(target.url)} answered ${status}${said === "" ? "." : `: "${said}"`}`;
+  return failure(code, `${cause} ${answer}`, fix);
 }
 
 function codeOf(status: number, body: string, error: ReturnType<typeof readErrorBody>, isPage: boolean): FailureCode {

@@ -7,6 +7,8 @@ const SIGNATURE_FIELDS = ["extra_content", "thought_signature", "provider_specif
 export class ToolCalls {
   readonly calls: ChatToolCall[] = [];
   readonly #byIndex = new Map<unknown, ChatToolCall>();
+  /** Calls whose last piece ended in a brace. Parsing the others at every piece would take quadratic time. */
+  readonly #mayBeWhole = new Set<ChatToolCall>();
 
   /** `isWhole` marks an entry of a finished message, which never continues another. */
   add(piece: Record<string, unknown>, isWhole: boolean): void {
@@ -20,7 +22,7 @@ export class ToolCalls {
           ? ""
           : JSON.stringify(given.arguments);
     let call = isWhole ? undefined : this.#byIndex.get(piece.index ?? null);
-    if (!call || startsAnother(call, id, name, text)) {
+    if (!call || startsAnother(call, id, name, this.#mayBeWhole.has(call) && text.startsWith("{"))) {
       if (!isWhole && id === "" && name === "" && text === "") return;
       call = { id, type: "function", function: { name, arguments: "" } };
       this.calls.push(call);
@@ -31,6 +33,8 @@ export class ToolCalls {
     // Some relays open a call with the placeholder `{}` and then stream the real arguments.
     const isPlaceholder = call.function.arguments === "{}" && text.trim() !== "";
     call.function.arguments = isPlaceholder ? text : call.function.arguments + text;
+    if (text.trimEnd().endsWith("}")) this.#mayBeWhole.add(call);
+    else if (text !== "") this.#mayBeWhole.delete(call);
     for (const field of SIGNATURE_FIELDS) if (piece[field]) call[field] = piece[field];
   }
 }
@@ -42,9 +46,9 @@ export function argumentsOf(call: ChatToolCall): JsonObject | undefined {
 }
 
 /** Gemini gives parallel calls one index, or none, while others repeat the id and the name in every piece. */
-function startsAnother(call: ChatToolCall, id: string, name: string, text: string): boolean {
+function startsAnother(call: ChatToolCall, id: string, name: string, mayOpen: boolean): boolean {
   if (name === "" || call.function.name === "") return false;
   if (name !== call.function.name) return true;
   if (id !== "" && call.id !== "") return id !== call.id;
-  return text.startsWith("{") && parseJson(call.function.arguments) !== undefined;
+  return mayOpen && parseJson(call.function.arguments) !== undefined;
 }
