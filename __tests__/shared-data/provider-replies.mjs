@@ -11,7 +11,6 @@ import { fileURLToPath } from "node:url";
 import { DecisionTracer } from "../../dist/handler.js";
 import { buildLlm } from "../../dist/langchain/model/build-llm.js";
 import { settingsFrom } from "../../dist/settings/load-settings.js";
-import { createRedactor } from "../../dist/trace/redaction/redactor.js";
 
 const folder = process.argv[2] ?? fileURLToPath(new URL("../../../shared/data/provider-replies", import.meta.url));
 const expectations = JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"));
@@ -87,9 +86,7 @@ function check({ thrown, event, payload }, expected) {
   assert.equal(thrown !== null, fails, thrown?.message ?? "the call did not fail");
   assert.equal(event, fails ? "llm_error" : "llm_end");
   if (expected.error !== null) {
-    // An error quotes the gateway's words after redaction, and one of these names the end of a key.
-    const quoted = createRedactor().text(expected.error);
-    for (const { message } of [thrown, payload.error]) assert.ok(message.includes(quoted), message);
+    for (const { message } of [thrown, payload.error]) assert.ok(message.includes(expected.error), message);
   }
   const calls = payload.tool_calls ?? [];
   const { usage } = expected;

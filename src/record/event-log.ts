@@ -82,7 +82,7 @@ export class EventLog {
 
   #emit<Name extends EventName>(event: Name, payload: Payload<Name>, step: number): boolean {
     const { file, onEvent } = this.#to;
-    const timestamp = Date.now() / 1000;
+    const timestamp = (Date.now() / 1000).toFixed(3);
     // The keys' order is part of the format: readers skip lines by their first bytes.
     const line = `{"step":${step},"timestamp":${timestamp},"event":"${event}","trace_id":"${this.traceId}","payload":${JSON.stringify(payload)}`;
     const written = file === null || this.#append(file, line);

@@ -152,7 +152,9 @@ export class StepRecorder {
   ): ToolUse {
     const call =
       kind === "tool" ? this.#calls.forStart(where.callId, tool, typeof input === "string" ? input : "") : undefined;
-    return this.#begin({ kind, tool, input, call, callId: where.callId, node: where.node });
+    // LangChain wraps a text action's input in an object before it reaches the tool.
+    const isWrapped = call?.id === "" && input === JSON.stringify({ input: call.input });
+    return this.#begin({ kind, tool, input: isWrapped ? call.input : input, call, callId: where.callId, node: where.node });
   }
 
   toolEnd({ kind, start, call, origin }: ToolUse, { output, artifact, failed }: ToolResult): void {

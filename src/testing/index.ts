@@ -1,3 +1,4 @@
+export { exampleModels } from "./example-models.js";
 export {
   type ScriptedGateway,
   type ScriptedGatewayOptions,

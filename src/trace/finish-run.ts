@@ -29,6 +29,8 @@ export function adoptHarness(run: Run): void {
   const request = first && requestOf(run, first)?.request;
   if (!request) return;
   const system = request.messages.filter(({ role }) => role === "system" || role === "developer");
+  // A resumed or streamed run does not begin with its task.
+  run.task ??= contentText(request.messages.findLast(({ role }) => role === "user")?.content) || null;
   run.model ??= first.model ?? first.reply?.model ?? null;
   run.harness.tools ??= request.tools ?? null;
   if (system.length > 0) run.harness.system_prompt ??= system.map(({ content }) => contentText(content)).join("\n\n");

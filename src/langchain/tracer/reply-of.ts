@@ -38,7 +38,7 @@ function reasoningOf({ additional_kwargs, response_metadata, content }: AIMessag
   if (!Array.isArray(content)) return null;
   const blocks = (content as ContentPart[]).filter((part) => part?.type === "thinking" || part?.type === "reasoning");
   const joined = blocks.map((block) => contentText(block[block.type])).join("");
-  return joined && blocks[0] ? { text: joined, field: blocks[0].type } : null;
+  return joined && blocks[0] ? { text: joined, field: textOrNull(response_metadata?.reasoning_field) ?? blocks[0].type } : null;
 }
 
 /** With the raw text of calls that LangChain could not parse, or that it repaired after a stream was cut off. */

@@ -33,6 +33,8 @@ const EXPRESSION = new RegExp(
 );
 /** A variable, a placeholder, the next flag or a file's path. */
 const REFERENCE = /^(?:\$[{(]|\{\{|<[\w -]+>|-{2}|(?:~|\.\.?)\/|\/[a-z]+(?:\/|\s|$)|\/Users\/)/;
+/** A key that its issuer has masked already, down to the few characters that tell the user which key it was. */
+const MASKED = /^\*{4,}[\w-]{0,4}(?:$|\s)/;
 /** A structure, a regular expression or a YAML tag. */
 const SYNTAX = /^(?:[{([]|\/[\w-]{0,20}[\^[\\(]|[!&*][a-z_]+\s)/;
 /** In an env file, only a space or the end of an enclosing string ends a value. */
@@ -45,6 +47,7 @@ export function bareValue(text: string, index: number, naming: Naming): Span[] {
   const head = text.slice(start, start + HEAD_LENGTH);
   const isEnvLine = naming.form === "tight" && naming.startsLine && ENV_NAME.test(naming.name);
   if (head.startsWith(REDACTED) || REFERENCE.test(head) || (!isEnvLine && SYNTAX.test(head))) return [];
+  if (MASKED.test(head)) return [];
   const wordEnd = isEnvLine ? ENV_VALUE_END : WORD_END;
   const word = head.slice(0, nextIndex(wordEnd, head, 0));
   const isCookie = naming.kind === "cookie" && /^[\w.-]+=[^=>]/.test(head);

@@ -1,0 +1,96 @@
+import { randomUUID } from "node:crypto";
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import { loadRun } from "../../read/read-runs.js";
+import { loadSettings } from "../../settings/load-settings.js";
+import type { Settings, SettingsOptions } from "../../settings/settings.js";
+import type { TraceEvent } from "../../trace/events.js";
+import type { Run, Step } from "../../trace/run.js";
+import { RunFolder } from "../../trace/run-folder.js";
+import { buildLlm } from "../model/build-llm.js";
+import { DecisionTracer } from "../tracer/decision-tracer.js";
+import { type AgentFactory, fileAgent, importAgent, inputFor, type TaskAgent } from "./task-agent.js";
+
+export interface RunTaskOptions extends SettingsOptions {
+  /** A key from the settings. Default: `default`. */
+  model?: string;
+  /** An agent, a function that makes one, or the path of a module that exports either. Default: the file reader. */
+  agent?: string | TaskAgent | AgentFactory;
+  /** The folder that the bundled agent may read. Default: the project's root. */
+  root?: string;
+  traceFile?: string;
+  tags?: string[];
+  metadata?: Record<string, unknown>;
+  signal?: AbortSignal;
+  /** Called as each step ends, with the run so far. */
+  onStep?: (step: Step, run: Run) => void;
+}
+
+/** Runs one task, traced, and returns the run. A run that fails is returned too, with its `status` and `error`. */
+export async function runTask(task: string, options: RunTaskOptions = {}): Promise<Run> {
+  if (task.trim() === "") {
+    throw new DecisionTracerError({
+      code: "empty_task",
+      problem: "The task is empty.",
+      fix: "Say what the agent is to do.",
+    });
+  }
+  const { traceFile, tags, metadata, signal, onStep } = options;
+  const config = loadSettings(options);
+  const agent = await agentFor(options, config);
+  let folder: RunFolder | undefined;
+  const onEvent = (event: TraceEvent): void => {
+    folder ??= new RunFolder(event.trace_id);
+    const step = event.trace_id === folder.run.trace_id ? folder.add(event) : undefined;
+    if (step?.finished) onStep?.(step, folder.run);
+  };
+  const tracer = new DecisionTracer({ config, traceFile, onEvent });
+  const runId = randomUUID();
+  const started = Date.now() / 1000;
+  // An agent with a checkpointer needs a thread, and each task gets its own.
+  const configurable = Object(agent).checkpointer ? { thread_id: runId } : undefined;
+  const failure = await agent
+    .invoke(inputFor(agent, task), { callbacks: [tracer], runId, tags, metadata, signal, configurable })
+    .then(
+      () => undefined,
+      (error: unknown) => error,
+    );
+  if (folder) return folder.finish();
+
+  // The agent's own tracer on the same file took the run, or the agent ignored the callbacks.
+  const newest = tracer.traceFile ? await loadRun(tracer.traceFile).catch(() => undefined) : undefined;
+  if (newest && (newest.started_at ?? 0) >= started) return newest;
+  throw (
+    failure ??
+    new DecisionTracerError({
+      code: "bad_agent",
+      problem: "The agent ran, but nothing was recorded.",
+      fix: "Pass invoke's second argument on to LangChain: it carries the tracer.",
+    })
+  );
+}
+
+async function agentFor({ agent, root, model: modelKey }: RunTaskOptions, config: Settings): Promise<TaskAgent> {
+  const given = typeof agent === "string" ? await importAgent(agent) : (agent ?? fileAgent(root ?? config.root));
+  const fix =
+    "Export a function that takes the model, as in: export default ({ model }) => createAgent({ model, tools })";
+  if (typeof given !== "function") {
+    if (modelKey === undefined) return given;
+    throw new DecisionTracerError({
+      code: "bad_agent",
+      problem: "This agent is already built, so its model cannot be chosen.",
+      fix,
+    });
+  }
+  let model: BaseChatModel | undefined;
+  const made = await given({
+    config,
+    modelKey: modelKey ?? "default",
+    get model(): BaseChatModel {
+      model ??= buildLlm(modelKey, { config });
+      return model;
+    },
+  });
+  if (typeof made?.invoke === "function") return made;
+  throw new DecisionTracerError({ code: "bad_agent", problem: "The agent's function returned no agent.", fix });
+}

@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import { messageOf } from "../../errors/message-of.js";
+import type { Settings } from "../../settings/settings.js";
+import { createFileTools } from "../file-tools/create-file-tools.js";
+import { buildAgent } from "./build-agent.js";
+
+/** A `createAgent` agent, a compiled graph with `messages`, or a classic executor. */
+export interface TaskAgent {
+  invoke(input: never, config: RunnableConfig): Promise<unknown>;
+  inputKeys?: string[];
+}
+
+export interface AgentContext {
+  /** The model that was asked for, built on first use. */
+  readonly model: BaseChatModel;
+  modelKey: string;
+  config: Settings;
+}
+
+export type AgentFactory = (context: AgentContext) => TaskAgent | Promise<TaskAgent>;
+
+const FILE_AGENT_PROMPT =
+  "You answer questions about the files of a project. Read the files that matter before you answer, and name the file that each fact came from. Answer in the language of the task.";
+
+/** The bundled agent, which reads the files under `root`. */
+export function fileAgent(root: string): AgentFactory {
+  return ({ model, config }) =>
+    buildAgent(model, { config, tools: createFileTools({ root, config }), systemPrompt: FILE_AGENT_PROMPT });
+}
+
+/** Imports a module whose default export, or `agent`, is an agent or a function that makes one. */
+export async function importAgent(path: string): Promise<TaskAgent | AgentFactory> {
+  const code = "bad_agent";
+  const fix = "Export one, as in: export default ({ model }) => createAgent({ model, tools })";
+  if (!existsSync(path)) {
+    throw new DecisionTracerError({
+      code,
+      problem: `There is no file ${path}.`,
+      fix: "Give the path of a JavaScript module.",
+    });
+  }
+  const exported = await import(pathToFileURL(resolve(path)).href).catch((cause: unknown) => {
+    const problem = `Cannot load ${path}: ${messageOf(cause)}`;
+    const advice = /\.[mc]?ts$/.test(path)
+      ? "For TypeScript, compile it first, or set NODE_OPTIONS='--import tsx'."
+      : "Check that node can run it.";
+    throw DecisionTracerError.find(cause) ?? new DecisionTracerError({ code, problem, fix: advice, cause });
+  });
+  const agent = exported.default ?? exported.agent;
+  if (typeof agent === "function" || typeof agent?.invoke === "function") return agent;
+  throw new DecisionTracerError({ code, problem: `${path} exports no agent.`, fix });
+}
+
+/** The input that gives an agent its task. */
+export function inputFor(agent: TaskAgent, task: string): never {
+  return (agent.inputKeys ? { input: task } : { messages: [{ role: "user", content: task }] }) as never;
+}
