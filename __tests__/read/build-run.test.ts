@@ -105,3 +105,11 @@ test.each([
     { seed: 5, numRuns: 100 },
   );
 });
+
+test("a run that has lost its first line has no task, rather than a placeholder", async () => {
+  expect(await cleanRuns(jsonl(runLines(1).slice(1)))).toMatchObject([{ task: null, lost_events: 1 }]);
+});
+
+test("a file whose every line is damaged says so", async () => {
+  await expect(readText(jsonl(lineOf(1, 1, "tool_start", {})))).rejects.toThrow("its lines are damaged");
+});

@@ -1,5 +1,5 @@
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
-import type { IndexedRun, RunIndex } from "./run-index.js";
+import type { IndexedRun, RunTable } from "./run-table.js";
 
 const SHOWN = 5;
 
@@ -8,13 +8,14 @@ export function byStart(a: IndexedRun, b: IndexedRun): number {
   return (a.startedAt ?? -1) - (b.startedAt ?? -1) || a.first - b.first;
 }
 
-/** Every run, or the one whose id is or begins with `name`. */
-export function chooseRuns(index: RunIndex, name: string | undefined): IndexedRun[] {
-  const all = [...index.runs.values()];
+/** The rows of every run, or of the one whose id is or begins with `name`. */
+export function chooseRuns(table: RunTable, name: string | undefined): number[] {
+  const all = table.ids.map((_, row) => row);
   if (name === undefined) return all;
-  const exact = index.runs.get(name);
+  const exact = table.rowOf(name);
+  if (exact !== undefined) return [exact];
   const prefix = name.trim().toLowerCase();
-  const matches = exact ? [exact] : all.filter(({ id }) => prefix !== "" && id.toLowerCase().startsWith(prefix));
+  const matches = all.filter((row) => prefix !== "" && table.ids[row]?.toLowerCase().startsWith(prefix));
   if (matches.length === 1) return matches;
   if (matches.length === 0) {
     throw new DecisionTracerError({
@@ -23,7 +24,7 @@ export function chooseRuns(index: RunIndex, name: string | undefined): IndexedRu
       fix: "decision-tracer list shows the ids.",
     });
   }
-  const ids = matches.slice(0, SHOWN).map(({ id }) => JSON.stringify(id));
+  const ids = matches.slice(0, SHOWN).map((row) => JSON.stringify(table.ids[row]));
   throw new DecisionTracerError({
     code: "ambiguous_run",
     problem: `${matches.length} runs have an id that begins with ${JSON.stringify(name)}: ${ids.join(", ")}${matches.length > SHOWN ? " and more" : ""}.`,

@@ -14,7 +14,7 @@ export async function indexRuns(paths: string[], report: OnProblem): Promise<Run
   const index = new RunIndex();
   try {
     for (const found of await findFiles(paths, report)) await indexFile(index, found, report);
-    if (index.runs.size === 0) throw noRuns(paths);
+    if (index.table.ids.length === 0) throw noRuns(paths, index.recognised > 0);
     return index;
   } catch (error) {
     await index.close();
@@ -22,18 +22,15 @@ export async function indexRuns(paths: string[], report: OnProblem): Promise<Run
   }
 }
 
-export function noRuns(paths: string[], run?: string): DecisionTracerError {
-  if (run !== undefined) {
-    return new DecisionTracerError({
-      code: "no_runs",
-      problem: `Every line of run ${JSON.stringify(run)} is damaged.`,
-      fix: "Repair the lines that were reported, or choose another run from decision-tracer list.",
-    });
-  }
+/** `damaged` says that there were trace lines, but none that could be used. */
+export function noRuns(paths: string[], damaged: boolean): DecisionTracerError {
+  const where = paths.join(", ") || "an empty list of paths";
   return new DecisionTracerError({
     code: "no_runs",
-    problem: paths.length > 0 ? `There are no runs in ${paths.join(", ")}.` : "No trace was given.",
-    fix: "Record one with decision-tracer run TASK, or pass the file or folder that your tracer writes to.",
+    problem: damaged ? `No run could be read from ${where}: its lines are damaged.` : `There are no runs in ${where}.`,
+    fix: damaged
+      ? "Repair the lines that were reported."
+      : "Record one with decision-tracer run TASK, or pass the file or folder that your tracer writes to.",
   });
 }
 

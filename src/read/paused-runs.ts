@@ -1,7 +1,8 @@
 import { byStart } from "./choose-runs.js";
 import { headerOf } from "./formats/check-event.js";
-import type { IndexedRun, RunIndex } from "./run-index.js";
+import type { RunIndex } from "./run-index.js";
 import { linesOfRuns } from "./run-lines.js";
+import type { IndexedRun } from "./run-table.js";
 
 /** Finds the paused run that another continues. It reads their headers only once a run asks. */
 export class PausedRuns {
@@ -20,8 +21,8 @@ export class PausedRuns {
 
   async #read(): Promise<Map<unknown, IndexedRun[]>> {
     const byThread = new Map<unknown, IndexedRun[]>();
-    const headers = [...this.#index.paused]
-      .map((run) => (run.low === 1 ? { ...run, last: run.first } : run))
+    const headers = [...this.#index.table.runs(this.#index.paused)]
+      .map((run) => (run.inOrder ? { ...run, last: run.first } : run))
       .sort((a, b) => a.first - b.first);
     for await (const { run, lines } of linesOfRuns(this.#index, headers, () => {})) {
       const thread = lines.map(({ record }) => headerOf(record)).find(Boolean)?.thread_id;

@@ -4,8 +4,8 @@ import { byStart, chooseRuns } from "./choose-runs.js";
 import { indexRuns, noRuns } from "./index-runs.js";
 import { PausedRuns } from "./paused-runs.js";
 import { type OnProblem, problemSink } from "./problems.js";
-import type { IndexedRun } from "./run-index.js";
 import { linesOfRuns } from "./run-lines.js";
+import type { IndexedRun, RunTable } from "./run-table.js";
 
 export type { ReadProblem } from "./problems.js";
 
@@ -18,20 +18,20 @@ export interface ReadOptions {
 
 /** Streams the runs in files, folders, `.gz` files and pipes: each once and whole, in the order in which they end. */
 export async function* readRuns(paths: string | string[], options: ReadOptions = {}): AsyncIterable<Run> {
-  for await (const { run } of read(paths, options, (runs) => [runs])) yield run;
+  for await (const { run } of read(paths, options, (rows) => [rows])) yield run;
 }
 
 /** All the runs, oldest first. */
 export async function loadRuns(paths: string | string[], options: ReadOptions = {}): Promise<Run[]> {
   const found: Found[] = [];
-  for await (const one of read(paths, options, (runs) => [runs])) found.push(one);
+  for await (const one of read(paths, options, (rows) => [rows])) found.push(one);
   return found.sort((a, b) => byStart(a.indexed, b.indexed)).map(({ run }) => run);
 }
 
 /** The run that began last, or the one that `options.run` names. No other run is parsed. */
 export async function loadRun(paths: string | string[], options: ReadOptions = {}): Promise<Run> {
   for await (const { run } of read(paths, options, newestFirst)) return run;
-  throw noRuns([paths].flat());
+  throw noRuns([paths].flat(), true);
 }
 
 interface Found {
@@ -43,7 +43,7 @@ interface Found {
 async function* read(
   paths: string | string[],
   options: ReadOptions,
-  plan: (runs: IndexedRun[]) => Iterable<IndexedRun[]>,
+  plan: (rows: number[], table: RunTable) => Iterable<number[]>,
 ): AsyncGenerator<Found> {
   const { report, flush } = problemSink(options.onProblem);
   const index = await indexRuns([paths].flat(), report).catch((error: unknown) => {
@@ -53,8 +53,8 @@ async function* read(
   try {
     const paused = new PausedRuns(index);
     let any = false;
-    for (const wanted of plan(chooseRuns(index, options.run))) {
-      for await (const lines of linesOfRuns(index, wanted, report)) {
+    for (const rows of plan(chooseRuns(index.table, options.run), index.table)) {
+      for await (const lines of linesOfRuns(index, index.table.runs(rows), report)) {
         const run = buildRun(lines, report);
         if (!run) continue;
         if (run.resume && run.thread_id !== null) run.resumes = await paused.before(lines.run, run.thread_id);
@@ -62,7 +62,7 @@ async function* read(
         yield { run, indexed: lines.run };
       }
     }
-    if (!any) throw noRuns([paths].flat(), options.run);
+    if (!any) throw noRuns([paths].flat(), true);
   } finally {
     flush();
     await index.close();
@@ -70,6 +70,6 @@ async function* read(
 }
 
 /** One run at a time: the next is needed only where every line of the newer one is damaged. */
-function* newestFirst(runs: IndexedRun[]): Iterable<IndexedRun[]> {
-  for (const run of runs.sort(byStart).reverse()) yield [run];
+function* newestFirst(rows: number[], table: RunTable): Iterable<number[]> {
+  for (const row of rows.sort((a, b) => table.compare(b, a))) yield [row];
 }

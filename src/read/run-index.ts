@@ -1,32 +1,17 @@
 // The first pass: where each run's lines are, so that the second can parse just those and let a run go at its last.
 import { createHash } from "node:crypto";
 import { isRecord, type JsonObject } from "../trace/json.js";
-import type { Run } from "../trace/run.js";
 import { BasicBoundaries } from "./formats/basic-boundaries.js";
 import { basicEvent } from "./formats/basic-event.js";
 import { eventFault, isStep, refuseNewerFormat } from "./formats/check-event.js";
 import { kindOf } from "./formats/kind-of.js";
 import { messageLogStart } from "./formats/message-run.js";
-import { isSeconds } from "./formats/time.js";
+import { secondsOf } from "./formats/time.js";
 import type { Input } from "./lines/input.js";
 import type { Line } from "./lines/line.js";
 import { LineHead } from "./lines/line-head.js";
 import { parseLine } from "./lines/parse-line.js";
-
-/** A position counts the bytes of all the inputs, one after another. */
-export interface IndexedRun {
-  id: string;
-  kind: Run["source"];
-  startedAt: number | null;
-  /** The position and number of its first line, and the position of its last that is no copy. */
-  first: number;
-  firstLine: number;
-  last: number;
-  /** The steps seen: every one from `low` to `high`, and those that came out of turn. */
-  low: number;
-  high: number;
-  others: Set<number> | null;
-}
+import { RunTable } from "./run-table.js";
 
 export interface IndexedInput {
   input: Input;
@@ -39,16 +24,16 @@ const ID_LENGTH = 12;
 
 export class RunIndex {
   readonly inputs: IndexedInput[] = [];
-  /** In the order of their first lines. */
-  readonly runs = new Map<string, IndexedRun>();
-  readonly paused = new Set<IndexedRun>();
+  readonly table = new RunTable();
+  /** The rows of the runs that paused. */
+  readonly paused = new Set<number>();
   /** How many lines, or objects, were recognised. */
   recognised = 0;
   readonly #head = new LineHead();
   readonly #boundaries = new BasicBoundaries();
   readonly #copies = new Map<string, number>();
-  #basic: IndexedRun | undefined;
-  #recent: IndexedRun | undefined;
+  #basic: number | undefined;
+  #recent = 0;
 
   addInput(input: Input): IndexedInput {
     const start = this.inputs.at(-1)?.end ?? 0;
@@ -64,8 +49,8 @@ export class RunIndex {
     source.end = position + 1;
     const head = this.#head;
     if (head.read(line) && isStep(head.step)) {
-      const run = this.#traced(head.traceId, position, line.number);
-      if (takeStep(run, head.step, position)) run.startedAt = validTime(head.timestamp(line));
+      const row = this.#traced(head.traceId, position, line.number);
+      if (this.table.takeStep(row, head.step, position)) this.table.setStart(row, secondsOf(head.timestamp(line)));
       this.recognised++;
       return null;
     }
@@ -82,38 +67,35 @@ export class RunIndex {
   }
 
   #addRecord(record: JsonObject, position: number, line: number): string | null {
+    const { table } = this;
     const kind = kindOf(record);
     if (!kind) return "The line is neither a trace event nor a run with messages.";
     this.recognised++;
-    if (kind === "messages") this.#open(this.#idFor(record), kind, position, line).startedAt = messageLogStart(record);
+    if (kind === "messages")
+      table.setStart(table.add(this.#idFor(record), kind, position, line), messageLogStart(record));
     else if (kind === "basic") {
       const event = basicEvent(record);
       if (typeof event === "string") return event;
-      if (this.#boundaries.begins(event) || !this.#basic) {
-        this.#basic = this.#open(this.#idFor(record), kind, position, line);
-        this.#basic.startedAt = event.time;
+      if (this.#boundaries.begins(event) || this.#basic === undefined) {
+        this.#basic = table.add(this.#idFor(record), kind, position, line);
+        table.setStart(this.#basic, event.time);
       }
-      this.#basic.last = position;
+      table.setLast(this.#basic, position);
     } else {
       const { trace_id, step, event, payload } = record;
       if (typeof trace_id !== "string" || !isStep(step)) return eventFault(record);
-      const run = this.#traced(trace_id, position, line);
-      if (takeStep(run, step, position)) run.startedAt = validTime(record.timestamp);
+      const row = this.#traced(trace_id, position, line);
+      if (table.takeStep(row, step, position)) table.setStart(row, secondsOf(record.timestamp));
       const ends = event === "chain_end" || event === "chain_error";
-      if (ends && isRecord(payload) && payload.status === "paused") this.paused.add(run);
+      if (ends && isRecord(payload) && payload.status === "paused") this.paused.add(row);
     }
     return null;
   }
 
-  #traced(id: string, position: number, line: number): IndexedRun {
-    if (this.#recent?.id !== id) this.#recent = this.runs.get(id) ?? this.#open(id, "trace", position, line);
+  #traced(id: string, position: number, line: number): number {
+    const { table } = this;
+    if (table.ids[this.#recent] !== id) this.#recent = table.rowOf(id) ?? table.add(id, "trace", position, line);
     return this.#recent;
-  }
-
-  #open(id: string, kind: Run["source"], first: number, firstLine: number): IndexedRun {
-    const run = { id, kind, startedAt: null, first, firstLine, last: first, low: 0, high: 0, others: null };
-    this.runs.set(id, run);
-    return run;
   }
 
   /** Made from the data, so that layout and line ends do not matter, and from how often the same came before. */
@@ -123,23 +105,6 @@ export class RunIndex {
     this.#copies.set(id, copies + 1);
     return copies === 0 ? id : shortHash(`${id} ${copies}`);
   }
-}
-
-/** Counts a line in, unless it is a copy. Returns whether it gives the best start time so far. */
-function takeStep(run: IndexedRun, step: number, position: number): boolean {
-  if ((step >= run.low && step <= run.high) || run.others?.has(step)) return false;
-  run.last = position;
-  if (run.low === 0) run.low = run.high = step;
-  else if (step === run.high + 1) run.high = step;
-  else {
-    run.others ??= new Set();
-    run.others.add(step);
-  }
-  return step === 1 || run.startedAt === null;
-}
-
-function validTime(value: unknown): number | null {
-  return isSeconds(value) ? value : null;
 }
 
 function shortHash(text: string): string {

@@ -7,7 +7,8 @@ import { FILE_START, type Line, type Place } from "./lines/line.js";
 import { LineHead } from "./lines/line-head.js";
 import { type Parsed, parseLine } from "./lines/parse-line.js";
 import type { OnProblem } from "./problems.js";
-import type { IndexedInput, IndexedRun, RunIndex } from "./run-index.js";
+import type { IndexedInput, RunIndex } from "./run-index.js";
+import type { IndexedRun } from "./run-table.js";
 
 export interface RunLine extends Parsed {
   file: string;
@@ -21,7 +22,11 @@ export interface RunLines {
 }
 
 /** Gives each of `wanted`, which is in the order of the input, as soon as its last line has been read. */
-export async function* linesOfRuns(index: RunIndex, wanted: IndexedRun[], report: OnProblem): AsyncGenerator<RunLines> {
+export async function* linesOfRuns(
+  index: RunIndex,
+  wanted: Iterable<IndexedRun>,
+  report: OnProblem,
+): AsyncGenerator<RunLines> {
   const gatherer = new Gatherer(wanted, report);
   for (const source of index.inputs) {
     const next = gatherer.upcoming;
@@ -59,7 +64,7 @@ function changed({ input }: IndexedInput): DecisionTracerError {
 const NONE: RunLines[] = [];
 
 class Gatherer {
-  readonly #wanted: IndexedRun[];
+  readonly #wanted: Iterator<IndexedRun, undefined>;
   readonly #report: OnProblem;
   readonly #head = new LineHead();
   readonly #open = new Map<string, RunLines>();
@@ -67,15 +72,12 @@ class Gatherer {
   readonly #ending = new Map<number, RunLines[]>();
   /** The open runs whose lines carry no id. */
   readonly #unnamed = new Map<string, RunLines>();
-  #next = 0;
+  upcoming: IndexedRun | undefined;
 
-  constructor(wanted: IndexedRun[], report: OnProblem) {
-    this.#wanted = wanted;
+  constructor(wanted: Iterable<IndexedRun>, report: OnProblem) {
+    this.#wanted = wanted[Symbol.iterator]();
+    this.upcoming = this.#wanted.next().value;
     this.#report = report;
-  }
-
-  get upcoming(): IndexedRun | undefined {
-    return this.#wanted[this.#next];
   }
 
   get idle(): boolean {
@@ -89,7 +91,8 @@ class Gatherer {
 
   /** Returns the runs that this line completes. */
   add(file: string, line: Line, position: number): RunLines[] {
-    for (let run = this.upcoming; run?.first === position; run = this.#wanted[++this.#next]) {
+    for (let run = this.upcoming; run?.first === position; run = this.upcoming) {
+      this.upcoming = this.#wanted.next().value;
       const gathered = { run, lines: [] };
       this.#open.set(run.id, gathered);
       this.#ending.set(run.last, [...(this.#ending.get(run.last) ?? []), gathered]);

@@ -1,7 +1,7 @@
 import { contentText } from "./chat.js";
 import type { RunHeader } from "./events.js";
 import { EXECUTOR_ONLY, MODEL_ONLY } from "./notes.js";
-import { requestOf } from "./request.js";
+import { MISSING_MESSAGE, requestOf } from "./request.js";
 import type { DecisionStep, Run, RunNote } from "./run.js";
 
 export interface FoldFacts {
@@ -30,7 +30,8 @@ export function adoptHarness(run: Run): void {
   if (!request) return;
   const system = request.messages.filter(({ role }) => role === "system" || role === "developer");
   // A resumed or streamed run does not begin with its task.
-  run.task ??= contentText(request.messages.findLast(({ role }) => role === "user")?.content) || null;
+  const asked = request.messages.findLast(({ role }) => role === "user")?.content;
+  if (asked !== MISSING_MESSAGE.content) run.task ??= contentText(asked) || null;
   run.model ??= first.model ?? first.reply?.model ?? null;
   run.harness.tools ??= request.tools ?? null;
   if (system.length > 0) run.harness.system_prompt ??= system.map(({ content }) => contentText(content)).join("\n\n");

@@ -82,6 +82,7 @@ test("without times, the newest run is the last", async () => {
 test.each([
   ["a message without a role", jsonl({ messages: [USER, {}] }, LOG), 1],
   ["another vendor's blocks", jsonl(LOG, { messages: [{ role: "assistant", content: [{ type: "tool_use" }] }] }), 2],
+  ["Python's NaN", jsonl(LOG, LOG).replace('"reward":1', '"reward": NaN'), 1],
   ["a cut-off array", JSON.stringify([LOG, LOG]).slice(0, -30), 1],
   ["a lost brace in an array", JSON.stringify([LOG, LOG], null, 2).replace("      },\n", ""), 2],
 ])("%s costs that run only", async (_, text, line) => {

@@ -51,6 +51,9 @@ function parse(bytes: Buffer): Parsed | string | null {
   const excess = excessOf(text);
   if (excess) return `The line ${excess}.`;
   const record = parseJson(text);
+  if (record === undefined && /": (?:NaN|-?Infinity)[,}]/.test(text)) {
+    return "The line has NaN or Infinity, which JSON does not allow. Write null in its place.";
+  }
   if (record === undefined) return "The line is cut off or is not JSON.";
   if (!isRecord(record)) return "The line is not a JSON object.";
   return isUtf8(bytes) ? { text, record } : "The line is not UTF-8. Save the file as UTF-8.";
