@@ -48,10 +48,11 @@ export class AskedCalls {
   }
 
   /** The call that this execution carries out or tries again: by id, then by arguments, then in order. */
-  forStart(id: string | undefined, tool: string, input: string): AskedCall | undefined {
+  forStart(id: string | undefined, tool: string | undefined, input: string): AskedCall | undefined {
     return this.#best((call) => {
       if (call.state !== "asked" && call.state !== "failed") return 0;
-      if (id && call.id ? id !== call.id : tool !== call.tool) return 0;
+      const fits = tool === undefined ? input === call.input || call.id === "" : tool === call.tool;
+      if (id && call.id ? id !== call.id : !fits) return 0;
       const isRepeat = input === call.input || (id !== undefined && id !== "");
       if (call.state === "failed" && !isRepeat) return 0;
       return 1 + (tool === call.tool ? 4 : 0) + (input === call.input ? 2 : 0) + (call.state === "asked" ? 1 : 0);

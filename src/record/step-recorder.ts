@@ -23,6 +23,16 @@ export interface ModelCall {
   messageCount: number;
 }
 
+export interface ToolRequest {
+  kind: ToolUse["kind"];
+  /** A tool that is written as a class does not give its name, so it is taken from the call that asked for it. */
+  name: string | undefined;
+  className?: string | undefined;
+  input: unknown;
+  callId?: string | undefined;
+  node?: string | undefined;
+}
+
 export interface ToolUse {
   kind: "tool" | "retriever";
   start: number;
@@ -144,17 +154,13 @@ export class StepRecorder {
     this.#calls.add({ id: "", tool, input: text, decision: last?.start ?? step, index, state: "asked" });
   }
 
-  toolStart(
-    kind: ToolUse["kind"],
-    tool: string,
-    input: unknown,
-    where: { callId?: string | undefined; node?: string | undefined },
-  ): ToolUse {
+  toolStart({ kind, name, className, input, callId, node }: ToolRequest): ToolUse {
     const call =
-      kind === "tool" ? this.#calls.forStart(where.callId, tool, typeof input === "string" ? input : "") : undefined;
+      kind === "tool" ? this.#calls.forStart(callId, name, typeof input === "string" ? input : "") : undefined;
     // LangChain wraps a text action's input in an object before it reaches the tool.
     const isWrapped = call?.id === "" && input === JSON.stringify({ input: call.input });
-    return this.#begin({ kind, tool, input: isWrapped ? call.input : input, call, callId: where.callId, node: where.node });
+    const tool = name ?? call?.tool ?? className ?? kind;
+    return this.#begin({ kind, tool, input: isWrapped ? call.input : input, call, callId, node });
   }
 
   toolEnd({ kind, start, call, origin }: ToolUse, { output, artifact, failed }: ToolResult): void {

@@ -4,6 +4,7 @@ import { dispatchCustomEvent } from "@langchain/core/callbacks/dispatch";
 import { Document } from "@langchain/core/documents";
 import { StringOutputParser } from "@langchain/core/output_parsers";
 import { ChatPromptTemplate } from "@langchain/core/prompts";
+import { Tool } from "@langchain/core/tools";
 import { FakeLLM, FakeRetriever } from "@langchain/core/utils/testing";
 import { Command, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
@@ -66,6 +67,27 @@ test.each([
     [decision, 2, "lookup", '{"key":"c"}', "value of c"],
   ];
   expect(rows).toEqual([...expected(1), ...expected(5)]);
+});
+
+test("a tool written as a class is recorded under its name, not its class's", async () => {
+  class Lookup extends Tool {
+    name = "lookup";
+    description = "Looks a key up.";
+    _call = async (key) => `value of ${key}`;
+  }
+  const script = inTurn(
+    { calls: [call("lookup", { input: "a" })] },
+    "Done.",
+    act("So.", "lookup", "b"),
+    "Final Answer: 1",
+  );
+  const { model, callbacks, runs } = await traced(script);
+  await createAgent({ model, tools: [new Lookup()] }).invoke(ask, { callbacks });
+  await (await textAgent(model, String, { tools: [new Lookup()] })).invoke({ input: "Find it." }, { callbacks });
+  expect((await runs()).map(toolSteps)).toMatchObject([
+    [{ tool: "lookup", decision_step: 1, output: "value of a" }],
+    [{ tool: "lookup", decision_step: 1, output: "value of b" }],
+  ]);
 });
 
 test("an unknown tool and arguments that fail the schema show as rejected, with what the model was told", async () => {

@@ -1,8 +1,8 @@
 import { contentText, type Reply } from "../../trace/chat.js";
+import { addEcho, reasoningIn } from "../../trace/dialects/reasoning.js";
+import { readUsage } from "../../trace/dialects/usage.js";
 import { isRecord } from "../../trace/json.js";
-import { addEcho, reasoningIn } from "./reasoning.js";
 import { ToolCalls } from "./tool-calls.js";
-import { readUsage } from "./usage.js";
 
 export interface GatewayReply extends Reply {
   /** Reasoning and signatures, in the vendor's own fields, for sending back to the same model. */

@@ -1,4 +1,4 @@
-import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
+import { type CallbackManagerForToolRun, parseCallbackConfigArg } from "@langchain/core/callbacks/manager";
 import { ToolMessage } from "@langchain/core/messages";
 import { StructuredTool, ToolInputParsingException, type ToolRunnableConfig } from "@langchain/core/tools";
 import type { z } from "zod";
@@ -30,7 +30,8 @@ export class FileTool<Schema extends z.ZodObject> extends StructuredTool {
 
   override call: StructuredTool["call"] = async (input, config, tags) => {
     try {
-      return await super.call(this.#argumentsOf(input) as typeof input, config, tags);
+      const named = { runName: this.name, ...parseCallbackConfigArg(config) };
+      return await super.call(this.#argumentsOf(input) as typeof input, named, tags);
     } catch (error) {
       if (!(error instanceof ToolInputParsingException)) throw error;
       return this.#failure(error.message, config) as never;

@@ -1,10 +1,10 @@
 // Reasoning and signatures are kept in `response_metadata`: checkpointers store it, and every streaming path carries it.
 import { createHash } from "node:crypto";
 import { endpoints, shownUrl } from "../../gateway/endpoints.js";
-import { THINKING_PARTS } from "../../gateway/reply/reasoning.js";
 import type { GatewayReply } from "../../gateway/reply/reply-builder.js";
 import type { ResolvedModel } from "../../settings/resolve-model.js";
 import { type ChatMessage, type ContentPart, contentText } from "../../trace/chat.js";
+import { THINKING_PARTS } from "../../trace/dialects/reasoning.js";
 
 type Fields = Record<string, unknown>;
 

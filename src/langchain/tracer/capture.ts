@@ -53,8 +53,8 @@ export class Capture {
 
   toolStart(start: Start, kind: ToolUse["kind"], input: unknown, callId?: string): void {
     const span = this.open(start, () => ({ root: kind }));
-    if (span)
-      span.tool = span.scope.steps.toolStart(kind, nameOf(start) ?? kind, input, { callId, node: nodeOf(start) });
+    const request = { kind, name: start.name, className: nameOf(start), input, callId, node: nodeOf(start) };
+    if (span) span.tool = span.scope.steps.toolStart(request);
   }
 
   toolEnd(span: Span, result: ToolResult): void {

@@ -1,13 +1,8 @@
 import type { AIMessage, AIMessageChunk } from "@langchain/core/messages";
 import type { ChatGeneration, Generation, LLMResult } from "@langchain/core/outputs";
-import {
-  type ChatToolCall,
-  type ContentPart,
-  contentText,
-  parseArguments,
-  type Reply,
-  type Usage,
-} from "../../trace/chat.js";
+import { type ChatToolCall, contentText, parseArguments, type Reply, type Usage } from "../../trace/chat.js";
+import { reasoningIn } from "../../trace/dialects/reasoning.js";
+import { readUsage } from "../../trace/dialects/usage.js";
 import { chatToolCall, chatToolCalls } from "./chat-messages.js";
 
 export function generationText(generation: Generation | undefined): string {
@@ -31,14 +26,9 @@ export function replyOf({ generations, llmOutput }: LLMResult): Reply | undefine
 }
 
 function reasoningOf({ additional_kwargs, response_metadata, content }: AIMessage): Reply["reasoning"] {
-  const text = additional_kwargs?.reasoning_content;
-  if (typeof text === "string" && text !== "") {
-    return { text, field: textOrNull(response_metadata?.reasoning_field) ?? "reasoning_content" };
-  }
-  if (!Array.isArray(content)) return null;
-  const blocks = (content as ContentPart[]).filter((part) => part?.type === "thinking" || part?.type === "reasoning");
-  const joined = blocks.map((block) => contentText(block[block.type])).join("");
-  return joined && blocks[0] ? { text: joined, field: textOrNull(response_metadata?.reasoning_field) ?? blocks[0].type } : null;
+  const found = reasoningIn(additional_kwargs ?? {}) ?? (Array.isArray(content) ? reasoningIn({ content }) : null);
+  // `buildLlm` puts every dialect's reasoning in one place, and names the field it came in.
+  return found && { text: found.text, field: textOrNull(response_metadata?.reasoning_field) ?? found.field };
 }
 
 /** With the raw text of calls that LangChain could not parse, or that it repaired after a stream was cut off. */
@@ -53,20 +43,11 @@ function callsOf(message: AIMessage): ChatToolCall[] {
 }
 
 function usageOf(message: AIMessage | undefined, llmOutput: LLMResult["llmOutput"]): Usage | null {
-  const reported = message?.usage_metadata;
-  // Text models have no message. For chat models, `tokenUsage` can be an estimate.
-  const totals = message ? undefined : llmOutput?.tokenUsage;
-  const usage: Usage = {
-    input_tokens: count(reported?.input_tokens ?? totals?.promptTokens),
-    output_tokens: count(reported?.output_tokens ?? totals?.completionTokens),
-    cached_tokens: count(reported?.input_token_details?.cache_read),
-    reasoning_tokens: count(reported?.output_token_details?.reasoning),
-  };
-  return usage.input_tokens === null && usage.output_tokens === null ? null : usage;
-}
-
-function count(value: unknown): number | null {
-  return typeof value === "number" && Number.isFinite(value) ? value : null;
+  // For chat models `tokenUsage` can be an estimate, but text models have nothing else.
+  const totals = llmOutput?.tokenUsage;
+  return readUsage(
+    message ? message.usage_metadata : { input_tokens: totals?.promptTokens, output_tokens: totals?.completionTokens },
+  );
 }
 
 function textOrNull(value: unknown): string | null {

@@ -1,12 +1,14 @@
 // One line of the basic format, whose payloads differ from one small handler to the next.
+
 import { contentText, type Reply } from "../../trace/chat.js";
+import { reasoningIn } from "../../trace/dialects/reasoning.js";
+import { readUsage } from "../../trace/dialects/usage.js";
 import { isRecord, type Json, type JsonObject, parseJson } from "../../trace/json.js";
 import { excessOf } from "../../trace/json-limits.js";
-import { reasoningOf, stringOrNull, textOf, toolCallsOf } from "./loose-chat.js";
+import { stringOrNull, textOf, toolCallsOf } from "./loose-chat.js";
 import { reprToJson } from "./python-repr.js";
 import { count, faultOf, object, string } from "./shape.js";
 import { secondsOf } from "./time.js";
-import { usageOf } from "./usage-of.js";
 
 export interface BasicEvent {
   step: number;
@@ -63,10 +65,10 @@ export function replyOf(payload: JsonObject): Reply | null {
   const output = isRecord(payload.llm_output) ? payload.llm_output : payload;
   return {
     text: contentText(generation.text || message.content),
-    reasoning: reasoningOf(extra),
+    reasoning: reasoningIn(extra),
     tool_calls: toolCallsOf(message.tool_calls ?? extra.tool_calls ?? payload.tool_calls),
     finish_reason: null,
     model: stringOrNull(output.model_name ?? output.model),
-    usage: usageOf(output.token_usage ?? output.usage ?? message.usage_metadata),
+    usage: readUsage(output.token_usage ?? output.usage ?? message.usage_metadata),
   };
 }

@@ -1,15 +1,17 @@
 // A message log: one object per run, with OpenAI-style `messages`.
+
 import { type ChatMessage, type ChatTool, contentText, type Reply } from "../../trace/chat.js";
+import { reasoningIn } from "../../trace/dialects/reasoning.js";
+import { readUsage } from "../../trace/dialects/usage.js";
 import type { IdRange } from "../../trace/events.js";
 import { adoptHarness } from "../../trace/finish-run.js";
 import { isRecord, type Json, type JsonObject } from "../../trace/json.js";
 import { addDecision, addToolStep, callsOf, newRun } from "../../trace/new-run.js";
 import type { DecisionStep, PooledMessage, Run } from "../../trace/run.js";
 import { chatMessage, chatTool } from "./chat-shapes.js";
-import { reasoningOf, stringOrNull, textOf, toolCallsOf, toolOf } from "./loose-chat.js";
+import { stringOrNull, textOf, toolCallsOf, toolOf } from "./loose-chat.js";
 import { faultOf, list, nullable, object } from "./shape.js";
 import { secondsOf } from "./time.js";
-import { usageOf } from "./usage-of.js";
 
 const LOG = object({ messages: list(chatMessage), tools: nullable(list(chatTool)) });
 
@@ -88,11 +90,11 @@ function addSteps(run: Run, messages: ChatMessage[]): void {
 function addReply(run: Run, message: ChatMessage): DecisionStep {
   const reply: Reply = {
     text: contentText(message.content) || (stringOrNull(message.refusal) ?? ""),
-    reasoning: reasoningOf(message),
+    reasoning: reasoningIn(message),
     tool_calls: message.tool_calls?.length ? message.tool_calls : toolCallsOf([message.function_call]),
     finish_reason: stringOrNull(message.finish_reason),
     model: stringOrNull(message.model),
-    usage: usageOf(message.usage),
+    usage: readUsage(message.usage),
   };
   const all = ({ length }: unknown[]): IdRange[] => (length > 0 ? [[0, length - 1]] : []);
   const tools = run.harness.tools && all(run.tools);

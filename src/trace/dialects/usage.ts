@@ -1,5 +1,5 @@
-import type { Usage } from "../../trace/chat.js";
-import { isRecord } from "../../trace/json.js";
+import type { Usage } from "../chat.js";
+import { isRecord } from "../json.js";
 
 /** A `usage` object in any dialect, or null where it reports nothing. */
 export function readUsage(raw: unknown): Usage | null {
@@ -13,6 +13,7 @@ export function readUsage(raw: unknown): Usage | null {
   const cacheCounts = [
     inner(raw.prompt_tokens_details, "cached_tokens"),
     inner(raw.input_tokens_details, "cached_tokens"),
+    inner(raw.input_token_details, "cache_read"),
     count(raw.prompt_cache_hit_tokens),
     count(raw.cached_tokens),
     cacheRead,
@@ -26,6 +27,7 @@ export function readUsage(raw: unknown): Usage | null {
     reasoning_tokens:
       inner(raw.completion_tokens_details, "reasoning_tokens") ??
       inner(raw.output_tokens_details, "reasoning_tokens") ??
+      inner(raw.output_token_details, "reasoning") ??
       count(raw.reasoning_tokens),
   };
 }

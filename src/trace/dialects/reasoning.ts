@@ -1,5 +1,5 @@
-import { contentText } from "../../trace/chat.js";
-import { isRecord } from "../../trace/json.js";
+import { contentText } from "../chat.js";
+import { isRecord } from "../json.js";
 
 type Fields = Record<string, unknown>;
 
@@ -21,7 +21,7 @@ export function reasoningIn(message: Fields): { text: string; field: string } | 
     const text = records(message[field]).map(blockText).join("");
     if (text !== "") return { text, field };
   }
-  const text = thinkingParts(message).map(blockText).join("");
+  const text = contentText(message.thinking) || thinkingParts(message).map(blockText).join("");
   return text === "" ? null : { text, field: THINKING_PARTS };
 }
 
@@ -68,11 +68,13 @@ function extend(block: Fields, piece: Fields): void {
 }
 
 function blockText(block: Fields): string {
-  return contentText(block.text) || contentText(block.summary) || contentText(block.thinking);
+  return contentText(block.text) || contentText(block.summary) || contentText(block.thinking ?? block.reasoning);
 }
 
 function thinkingParts({ content }: Fields): Fields[] {
-  return records(content).filter(({ type }) => type === "thinking" || type === "redacted_thinking");
+  return records(content).filter(
+    ({ type }) => type === "thinking" || type === "redacted_thinking" || type === "reasoning",
+  );
 }
 
 function records(value: unknown): Fields[] {
