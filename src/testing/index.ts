@@ -1,4 +1,5 @@
 export { exampleModels } from "./example-models.js";
+export { type Demo, runDemo } from "./run-demo.js";
 export {
   type ScriptedGateway,
   type ScriptedGatewayOptions,

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { explainRun, explainStep } from "../../analysis/explain-run.js";
+import { formatChain } from "../../report/story/format-chain.js";
+import { formatStep } from "../../report/story/format-step.js";
+import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
+import { print, printJson, stdoutTerminal } from "../output.js";
+import { oneRun, settingsOf } from "../traces.js";
+
+export function define(command: Command): void {
+  addTraceOptions(command, "newest").option(
+    "--step <n>",
+    "show this step whole, with all that the model saw",
+    positiveInteger,
+  );
+  examples(command, "explain", "explain --run 3f2a --step 3", "explain old-logs/ --json");
+  command.action(async (traces: string[], options: TraceOptions & { step?: number }) => {
+    const settings = settingsOf(command);
+    const run = await oneRun(traces, options, settings);
+    if (options.step === undefined) {
+      const chain = await explainRun(run, { settings });
+      return options.json ? printJson(chain) : print(formatChain(chain, stdoutTerminal()));
+    }
+    const step = await explainStep(run, options.step, { settings });
+    return options.json ? printJson(step) : print(formatStep(step, stdoutTerminal()));
+  });
+}

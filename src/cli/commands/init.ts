@@ -1,0 +1,23 @@
+import { relative } from "node:path";
+import type { Command } from "commander";
+import { Lines } from "../../report/story/lines.js";
+import { initProject } from "../../settings/init-project.js";
+import { addJsonOption, configOf, examples } from "../options.js";
+import { print, printJson, stdoutTerminal } from "../output.js";
+
+export function define(command: Command): void {
+  examples(addJsonOption(command), "init");
+  command.action(async ({ json }: { json?: boolean }) => {
+    const result = initProject({ config: configOf(command) });
+    if (json) return printJson(result);
+    const lines = new Lines(stdoutTerminal());
+    const file = relative(process.cwd(), result.file);
+    lines.text("", result.created ? `Wrote ${file}.` : `${file} exists already, and was left as it is.`);
+    if (result.ignored) lines.text("", `Added ${result.ignored} to .gitignore, to keep raw traces out of git.`);
+    lines.command(
+      "Put your key in the variable that api_key_env names, then check the set-up:",
+      "decision-tracer doctor",
+    );
+    return print(lines.toString());
+  });
+}

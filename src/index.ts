@@ -1,0 +1,33 @@
+export type {
+  ChainDecision,
+  ChainStep,
+  ChainToolCall,
+  DecisionChain,
+  RunSummary,
+  WholeStep,
+} from "./analysis/chain/types.js";
+export type { Evidence } from "./analysis/evidence/source.js";
+export { type ExplainOptions, explainRun, explainStep, summarizeRun } from "./analysis/explain-run.js";
+export { matchesFilter, type RunFilter } from "./analysis/run-filter.js";
+export { toolSequence } from "./analysis/tool-sequence.js";
+export { DecisionTracerError } from "./errors/decision-tracer-error.js";
+export type { DoctorCheck } from "./gateway/doctor/check.js";
+export { type DoctorOptions, type DoctorReport, doctor } from "./gateway/doctor/doctor.js";
+export { DecisionTracer, type TraceEvent, type TracingOptions } from "./handler.js";
+export { type AgentOptions, buildAgent, REASON_INSTRUCTION } from "./langchain/agent/build-agent.js";
+export { type RunTaskOptions, runTask } from "./langchain/agent/run-task.js";
+export type { AgentContext, AgentFactory } from "./langchain/agent/task-agent.js";
+export { createFileTools, type FileToolsOptions } from "./langchain/file-tools/create-file-tools.js";
+export { type BuildLlmOptions, buildLlm } from "./langchain/model/build-llm.js";
+export type { ChatGateway } from "./langchain/model/chat-gateway.js";
+export { loadRun, loadRuns, type ReadOptions, type ReadProblem, readRuns } from "./read/read-runs.js";
+export { formatChain } from "./report/story/format-chain.js";
+export { formatStep } from "./report/story/format-step.js";
+export { type InitResult, initProject } from "./settings/init-project.js";
+export { loadSettings } from "./settings/load-settings.js";
+export { resolveModel } from "./settings/resolve-model.js";
+export type { Settings } from "./settings/settings.js";
+export type { ChatMessage, ChatRequest, Usage } from "./trace/chat.js";
+export { createRedactor, type Redactor, type RedactorOptions } from "./trace/redaction/redactor.js";
+export { requestOf } from "./trace/request.js";
+export type { DecisionStep, Run, Step, ToolStep } from "./trace/run.js";

@@ -1,0 +1,37 @@
+import type { Usage } from "../trace/chat.js";
+
+export function count(value: number, noun?: string): string {
+  const digits = String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+  return noun === undefined ? digits : `${digits} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** Small amounts keep two significant digits, so that no cost shows as zero. */
+export function dollars(amount: number): string {
+  const decimals = amount > 0 && amount < 0.1 ? Math.min(12, 1 - Math.floor(Math.log10(amount))) : 2;
+  return `$${amount.toFixed(decimals)}`;
+}
+
+export function tokens({ input_tokens, output_tokens, cached_tokens }: Usage): string {
+  const known = (value: number | null): string => (value === null ? "?" : count(value));
+  const cached = cached_tokens ? ` (${count(cached_tokens)} cached)` : "";
+  return `${known(input_tokens)} tokens in${cached}, ${known(output_tokens)} out`;
+}
+
+/** Local time, to the second. */
+export function dateTime(seconds: number): string {
+  const date = new Date(seconds * 1000);
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return Number.isNaN(local.getTime()) ? "unknown" : local.toISOString().slice(0, 19).replace("T", " ");
+}
+
+/** Enough of a run's id for `--run`. */
+export function shortId(traceId: string): string {
+  return /^[\da-f]{8}-[\da-f]{4}-/.test(traceId) ? traceId.slice(0, 8) : traceId;
+}
