@@ -97,7 +97,7 @@ test("any series of requests is rebuilt as it was", async () => {
       sent.push(JSON.parse(JSON.stringify({ model: "m", ...params, messages: history, tools })));
       const call = steps.modelStart({ model: "m", messages: history, tools, params, exact: true, scripted: true });
       steps.modelEnd(call, { ...reply, reasoning: null, finish_reason: null, model: null, usage: null });
-      steps.toolEnd(steps.toolStart({ kind: "tool", name: "t", input: "{}" }), { output: result });
+      steps.tools.end(steps.tools.start({ kind: "tool", name: "t", input: "{}" }), { output: result });
       history.push(
         { role: "assistant", content: reply.text, tool_calls: reply.tool_calls },
         { role: "tool", content: result },

@@ -4,9 +4,9 @@ export interface AskedCall {
   id: string;
   tool: string;
   input: string;
-  /** The event that began the decision, and the call's place in its reply. */
-  decision: number;
-  index: number;
+  /** The event that began the decision, and the call's place in its reply. Unknown for a call from before a pause. */
+  decision: number | undefined;
+  index: number | undefined;
   state: "asked" | "running" | "failed" | "answered";
   /** The event that began its latest attempt. */
   start?: number;
@@ -21,8 +21,8 @@ export interface Answer {
   failed: boolean;
 }
 
-/** Calls that nothing ever answers, as with structured output, are let go past this many. */
-const MAX_LEFT_OVER = 64;
+/** Calls that nothing ever answers, as with structured output, are let go past this many. Parallel branches all count. */
+const MAX_LEFT_OVER = 1024;
 
 /** Joins tool executions and results to the decisions that asked for them, within one agent. */
 export class AskedCalls {

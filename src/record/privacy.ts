@@ -35,6 +35,10 @@ export class Privacy {
     return (["prompts", "tool_io", "replies"] as const).filter((origin) => !this.#switches[origin]);
   }
 
+  get hasExclusions(): boolean {
+    return !this.#include.mixed;
+  }
+
   /** How values were altered since this was last called. */
   takeMarks(): Alteration[] | undefined {
     if (this.#marks.size === 0) return undefined;
@@ -49,6 +53,12 @@ export class Privacy {
    */
   produced(origin: "tool_io" | "replies"): void {
     if (!this.#include[origin]) this.#include.prompts = false;
+  }
+
+  /** Notes that a prompt retells results and replies from before this run. */
+  retold(): void {
+    this.produced("tool_io");
+    this.produced("replies");
   }
 
   text(origin: Origin, text: string): string {

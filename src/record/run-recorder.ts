@@ -69,7 +69,7 @@ export class RunRecorder {
     const system = harness?.systemPrompt;
     const [prompt = null] = system ? this.messages.store([{ role: "system", content: system }], true) : [];
     const tools = harness?.tools?.map((tool) => this.tools.add(tool)) ?? null;
-    if (start.midConversation) for (const origin of ["tool_io", "replies"] as const) privacy.produced(origin);
+    if (start.midConversation) privacy.retold();
     const shownTask =
       task === undefined ? undefined : privacy.text(start.partial || start.root === "tool" ? "mixed" : "prompts", task);
     const altered = privacy.takeMarks();

@@ -1,8 +1,8 @@
-import type { ChatMessage, ChatTool, Reply } from "../trace/chat.js";
+import type { ChatMessage, ChatTool, ChatToolCall, Reply } from "../trace/chat.js";
 import type { Payload } from "../trace/events.js";
-import { type Answer, type AskedCall, AskedCalls } from "./asked-calls.js";
-import type { Origin } from "./privacy.js";
+import { type AskedCall, AskedCalls } from "./asked-calls.js";
 import type { RunRecorder } from "./run-recorder.js";
+import { ToolRecorder } from "./tool-recorder.js";
 
 export interface ModelRequest {
   model: string | null;
@@ -23,33 +23,10 @@ export interface ModelCall {
   messageCount: number;
 }
 
-export interface ToolRequest {
-  kind: ToolUse["kind"];
-  /** A tool that is written as a class does not give its name, so it is taken from the call that asked for it. */
-  name: string | undefined;
-  className?: string | undefined;
-  input: unknown;
-  callId?: string | undefined;
-  node?: string | undefined;
-}
-
-export interface ToolUse {
-  kind: "tool" | "retriever";
-  start: number;
-  call: AskedCall | undefined;
-  /** A tool that no model asked for may be given, and give back, the user's own words. */
-  origin: Origin;
-}
-
-export interface ToolResult {
-  output: unknown;
-  artifact?: unknown;
-  failed?: boolean;
-}
-
-/** Records the steps of one agent: the run's own, or one that runs inside a tool. */
+/** Records the decisions of one agent: the run's own, or one that runs inside a tool. */
 export class StepRecorder {
   readonly run: RunRecorder;
+  readonly tools: ToolRecorder;
   /** This agent's latest model call, once it has ended. */
   last: { start: number; reply: Reply | undefined; error: unknown } | undefined;
   readonly #parent: number | undefined;
@@ -59,6 +36,7 @@ export class StepRecorder {
   constructor(run: RunRecorder, parent?: number) {
     this.run = run;
     this.#parent = parent;
+    this.tools = new ToolRecorder(run, this.#calls, parent);
   }
 
   /** Whether a call that a model asked for has no result yet. */
@@ -116,13 +94,18 @@ export class StepRecorder {
       reasoning_content: reasoning?.text,
     });
     this.last = { start, reply, error: undefined };
+    this.ask(tool_calls, start);
+  }
+
+  /** Expects these calls to be carried out or refused. Those from before a pause have no `decision` in this run. */
+  ask(calls: ChatToolCall[], decision?: number): void {
     this.#calls.ask(
-      tool_calls.map(({ id, function: { name, arguments: input } }, index) => ({
+      calls.map(({ id, function: { name, arguments: input } }, index) => ({
         id,
         tool: name,
         input,
-        decision: start,
-        index,
+        decision,
+        index: decision === undefined ? undefined : index,
         state: "asked",
       })),
     );
@@ -154,65 +137,6 @@ export class StepRecorder {
     this.#calls.add({ id: "", tool, input: text, decision: last?.start ?? step, index, state: "asked" });
   }
 
-  toolStart({ kind, name, className, input, callId, node }: ToolRequest): ToolUse {
-    const call =
-      kind === "tool" ? this.#calls.forStart(callId, name, typeof input === "string" ? input : "") : undefined;
-    // LangChain wraps a text action's input in an object before it reaches the tool.
-    const isWrapped = call?.id === "" && input === JSON.stringify({ input: call.input });
-    const tool = name ?? call?.tool ?? className ?? kind;
-    return this.#begin({ kind, tool, input: isWrapped ? call.input : input, call, callId, node });
-  }
-
-  toolEnd({ kind, start, call, origin }: ToolUse, { output, artifact, failed }: ToolResult): void {
-    const { privacy } = this.run;
-    const payload = {
-      start,
-      output: privacy.asText(kind === "retriever" ? "tool_io" : origin, output),
-      artifact: artifact === undefined ? undefined : privacy.json("mixed", artifact),
-      failed: failed || undefined,
-    };
-    this.run.write(kind === "tool" ? "tool_end" : "retriever_end", payload, held(output));
-    if (call?.start === start) Object.assign(call, { state: "answered", output });
-  }
-
-  toolError({ kind, start, call, origin }: ToolUse, error: unknown): void {
-    this.run.write(kind === "tool" ? "tool_error" : "retriever_error", {
-      start,
-      error: this.run.privacy.error(origin, error),
-    });
-    if (call?.state === "running" && call.start === start) call.state = "failed";
-  }
-
-  /** Takes a result that the model is given. A call that was rejected, or given up on, shows in no other way. */
-  answer(answer: Answer): void {
-    const call = this.#calls.forAnswer(answer);
-    if (!call || call.state === "answered") return;
-    const { output, failed } = answer;
-    const wasRunning = call.state === "running";
-    if (call.state === "asked") {
-      const use = this.#begin({
-        kind: "tool",
-        tool: call.tool,
-        input: call.input,
-        call,
-        callId: call.id,
-        inferred: true,
-      });
-      if (!failed) this.toolEnd(use, { output });
-    }
-    if (call.state === "running" && call.start !== undefined) {
-      const error = wasRunning
-        ? { name: "ToolError", code: "abandoned", message: "The agent went on without this call's result." }
-        : { name: "ToolError", code: "rejected", message: "The call was rejected, and the tool did not run." };
-      this.run.write(
-        "tool_error",
-        { start: call.start, error, output: this.run.privacy.asText("tool_io", output) },
-        held(output),
-      );
-    }
-    Object.assign(call, { state: "answered", output });
-  }
-
   custom(name: string, data: unknown): void {
     const { privacy } = this.run;
     this.run.write("custom", {
@@ -226,25 +150,6 @@ export class StepRecorder {
   forget(): void {
     this.last = undefined;
     this.#calls.ask([]);
-  }
-
-  #begin({ kind, tool, input, call, callId, node, inferred }: Beginning): ToolUse {
-    const { privacy } = this.run;
-    const origin = call ? "tool_io" : "mixed";
-    privacy.produced("tool_io");
-    const start = this.run.write(kind === "tool" ? "tool_start" : "retriever_start", {
-      tool: privacy.text("label", tool),
-      input: privacy.asText(origin, input),
-      call_id: callId ? privacy.text("label", callId) : undefined,
-      decision: call?.decision,
-      call_index: call?.index,
-      parent: this.#parent,
-      retry_of: call?.state === "failed" ? call.start : undefined,
-      node: node && privacy.text("label", node),
-      inferred,
-    });
-    if (call) Object.assign(call, { state: "running", start });
-    return { kind, start, call, origin };
   }
 
   #replyPayload(
@@ -265,18 +170,4 @@ export class StepRecorder {
       usage: usage ?? undefined,
     };
   }
-}
-
-interface Beginning {
-  kind: ToolUse["kind"];
-  tool: string;
-  input: unknown;
-  call: AskedCall | undefined;
-  callId: string | undefined;
-  node?: string | undefined;
-  inferred?: true;
-}
-
-function held(output: unknown): { role: "tool"; content: string } | undefined {
-  return typeof output === "string" ? { role: "tool", content: output } : undefined;
 }

@@ -9,6 +9,10 @@ export interface ReactReply {
 const ACTION = /^[ \t]*Action[ \t]*\d*[:：][ \t]*(.*)\n\s*Action[ \t]*\d*[ \t]?Input[ \t]*\d*[:：]/m;
 // Structured-chat agents put a JSON object after a bare "Action:".
 const JSON_ACTION = /^[ \t]*Action[:：]\s*(?:```|\{)/m;
+// Their parser also takes the object alone. XML agents use tags.
+const KEYED_INPUT = /"action_input"\s*:|<tool_input>/;
+const KEYED_ANSWER = /"action"\s*:\s*"Final Answer"/;
+const KEYED_TOOL = /"action"\s*:\s*"(?!Final Answer")/;
 const ANSWER = /(?:^|[ \t])Final Answer[:：]/m;
 const OBSERVATION = /\n[ \t]*Observation[:：] ?/;
 
@@ -30,7 +34,8 @@ export function parseReact(text: string): ReactReply | null {
 
 /** The reply with `replacement` in place of its action's input. */
 export function replaceActionInput(text: string, replacement: string): string {
-  const action = ACTION.exec(text) ?? JSON_ACTION.exec(text);
+  const isAnswer = KEYED_ANSWER.test(text) && !KEYED_TOOL.test(text);
+  const action = ACTION.exec(text) ?? (isAnswer ? null : (JSON_ACTION.exec(text) ?? KEYED_INPUT.exec(text)));
   return action ? `${text.slice(0, action.index + action[0].length)} ${replacement}` : text;
 }
 

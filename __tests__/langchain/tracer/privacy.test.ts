@@ -183,3 +183,13 @@ test("a misspelt or mistyped privacy option is an error", () => {
   expect(() => new DecisionTracer({ includePrompt: false })).toThrow("Did you mean includePrompts?");
   expect(() => new DecisionTracer({ includeToolIo: "false" })).toThrow("type boolean");
 });
+
+test.each([
+  ['```json\n{"action": "lookup", "action_input": "TEXT"}\n```', false],
+  ["<tool>lookup</tool><tool_input>TEXT", false],
+  ['Action:\n```json\n{"action": "Final Answer", "action_input": "TEXT"}\n```', true],
+])("with tool I/O off, the text in the reply %j is kept: %s", async (reply, isKept) => {
+  const { model, callbacks, text } = await traced(() => reply, { includeToolIo: false });
+  await model.invoke("Go.", { callbacks });
+  expect(text().includes("TEXT")).toBe(isKept);
+});

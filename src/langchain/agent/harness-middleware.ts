@@ -6,6 +6,8 @@ import { messageOf } from "../../errors/message-of.js";
 import type { Settings } from "../../settings/settings.js";
 import { isBubbleUp } from "../tracer/run-status.js";
 
+const CALL_NUMBER = "decision_tracer_call";
+
 interface Invocable {
   invoke(input: unknown, config?: RunnableConfig): Promise<unknown>;
 }
@@ -14,8 +16,14 @@ interface Invocable {
 export function harnessMiddleware({ max_steps, tool_timeout_seconds }: Settings["harness"]): AgentMiddleware {
   return createMiddleware({
     name: "DecisionTracerHarness",
-    wrapModelCall(request, handler) {
-      if (callsSinceTask(request.state.messages) < max_steps) return handler(request);
+    async wrapModelCall(request, handler) {
+      const made = callsSinceTask(request.state.messages);
+      if (made < max_steps) {
+        const reply = await handler(request);
+        // A structured response, which ends the run, is not a message.
+        if (reply.response_metadata) reply.response_metadata[CALL_NUMBER] = made + 1;
+        return reply;
+      }
       throw new DecisionTracerError({
         code: "step_limit",
         kind: "run",
@@ -38,10 +46,14 @@ export function harnessMiddleware({ max_steps, tool_timeout_seconds }: Settings[
   });
 }
 
-/** Counted from the history, so it needs no state of its own and holds across a pause. */
+/** Read from the history, so it holds across a pause. Replies are numbered, since a summary removes the earlier ones. */
 function callsSinceTask(messages: BaseMessage[]): number {
   const task = messages.findLastIndex(({ type }) => type === "human");
-  return messages.slice(task + 1).filter(({ type }) => type === "ai").length;
+  let calls = 0;
+  for (const { type, response_metadata } of messages.slice(task + 1)) {
+    if (type === "ai") calls = Math.max(calls + 1, Number(Object(response_metadata)[CALL_NUMBER]) || 0);
+  }
+  return calls;
 }
 
 /** The tool gets an abort signal, and is not waited for if it ignores it. */

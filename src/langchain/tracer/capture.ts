@@ -2,12 +2,13 @@ import type { DocumentInterface } from "@langchain/core/documents";
 import type { Serialized } from "@langchain/core/load/serializable";
 import type { Recording } from "../../record/recording.js";
 import { type RunEnd, RunRecorder, type RunStart } from "../../record/run-recorder.js";
-import { StepRecorder, type ToolResult, type ToolUse } from "../../record/step-recorder.js";
+import { StepRecorder } from "../../record/step-recorder.js";
+import type { ToolResult, ToolUse } from "../../record/tool-recorder.js";
 import { isRecord, type Json } from "../../trace/json.js";
-import { takeAnswers } from "./answers.js";
+import { takeAnswers, takeOpenCalls } from "./answers.js";
 import { readMetadata } from "./run-metadata.js";
 import { isBubbleUp, outcomeOf, statusOfError } from "./run-status.js";
-import { messagesIn, readInput, readOutput } from "./run-values.js";
+import { messagesIn, readInput, readOutput, readToolOutput } from "./run-values.js";
 import { type Scope, type Span, SpanTable } from "./span-table.js";
 
 /** What every start callback says, whatever order its arguments came in. */
@@ -36,6 +37,7 @@ export class Capture {
     const parent = this.spans.get(start.parentId);
     if (!parent) this.open(start, () => readInput(input));
     else if (this.spans.get(start.id) !== parent) this.spans.add(start.id, parent);
+    if (parent?.run.resuming) parent.run.resuming = !takeOpenCalls(parent.scope.steps, messagesIn(input));
   }
 
   chainEnd(span: Span, id: string, output: unknown): void {
@@ -54,11 +56,11 @@ export class Capture {
   toolStart(start: Start, kind: ToolUse["kind"], input: unknown, callId?: string): void {
     const span = this.open(start, () => ({ root: kind }));
     const request = { kind, name: start.name, className: nameOf(start), input, callId, node: nodeOf(start) };
-    if (span) span.tool = span.scope.steps.toolStart(request);
+    if (span) span.tool = span.scope.steps.tools.start(request);
   }
 
   toolEnd(span: Span, result: ToolResult): void {
-    if (span.tool) span.scope.steps.toolEnd(span.tool, result);
+    if (span.tool) span.scope.steps.tools.end(span.tool, result);
     this.close(span, { status: result.failed ? "error" : "ok", output: result.output });
   }
 
@@ -74,11 +76,11 @@ export class Capture {
     const { interrupts, command } = Object(error);
     // A handoff to the parent graph is thrown, but is the tool's result.
     if (isBubbleUp(error) && command) {
-      this.toolEnd(span, { output: { goto: command.goto } });
+      this.toolEnd(span, readToolOutput(command));
       return;
     }
     if (isBubbleUp(error)) this.interrupt(span, interrupts, span.tool?.start);
-    else if (span.tool) span.scope.steps.toolError(span.tool, error);
+    else if (span.tool) span.scope.steps.tools.error(span.tool, error);
     this.fail(span, error);
   }
 
@@ -108,16 +110,24 @@ export class Capture {
     if (this.spans.get(id)?.ended === false) return undefined;
     const parent = this.spans.get(start.parentId);
     if (parent) {
+      parent.run.resuming = false;
       const span: Span = { id, run: parent.run, isRoot: false, ended: false, scope: innerScope(parent) };
       this.spans.add(id, span);
       return span;
     }
     const recorder = new RunRecorder(this.#recording);
     const scope: Scope = { steps: new StepRecorder(recorder), history: undefined };
-    const span: Span = { id, run: { recorder, ids: [], open: 0, paused: false }, isRoot: true, ended: false, scope };
+    const span: Span = {
+      id,
+      run: { recorder, ids: [], open: 0, paused: false, resuming: false },
+      isRoot: true,
+      ended: false,
+      scope,
+    };
     this.spans.add(id, span);
     const partial = start.parentId !== undefined || start.metadata?.langgraph_node !== undefined ? true : undefined;
     const about = orNothing(describe);
+    span.run.resuming = about.resume === true;
     if (!about.root) span.inner = scope;
     const { metadata, thread_id, harness } = readMetadata(start.metadata);
     recorder.start(

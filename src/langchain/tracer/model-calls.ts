@@ -34,6 +34,8 @@ export function modelStart(
   });
   if (!span) return;
   const { scope } = span;
+  const { privacy } = span.run.recorder;
+  if (privacy.hasExclusions && holdsSummary(start, input)) privacy.retold();
   if (scope.steps.awaitsAnswers) {
     if (typeof input !== "string") takeAnswers(scope.steps, input);
     takeObservation(scope.steps, typeof input === "string" ? input : input.at(-1)?.content);
@@ -98,6 +100,14 @@ export function modelError(capture: Capture, span: Span, error: unknown): void {
   span.begin?.();
   if (span.model) span.scope.steps.modelError(span.model, error, span.partialReply);
   capture.fail(span, error);
+}
+
+/** LangChain's summarizer puts a thread's earlier results and replies into user messages, its own and the agent's. */
+function holdsSummary({ metadata }: Start, input: BaseMessage[] | string): boolean {
+  const isSummary = (labels: Record<string, unknown> | undefined): boolean => labels?.lc_source === "summarization";
+  return (
+    isSummary(metadata) || (typeof input !== "string" && input.some((message) => isSummary(message.additional_kwargs)))
+  );
 }
 
 const promptsSeen = new WeakMap<object, Map<object, number>>();

@@ -8,6 +8,7 @@ import type { RunStatus } from "../../trace/events.js";
 // LangChain ends these runs with an ordinary-looking answer that no model wrote.
 const LIMIT_NOTICE =
   /^(?:Agent stopped due to|Model call limits? exceeded|Sorry, need more steps|[^\n]{0,100}[Tt]ool call limit)/;
+const REFUSED_AT_LIMIT = /^Tool call limit exceeded\. Do not /;
 const FAILURE_NOTICE = /^Model call failed after/;
 
 export function statusOfError(error: unknown): RunStatus {
@@ -22,7 +23,8 @@ export function statusOfError(error: unknown): RunStatus {
 export function outcomeOf(steps: StepRecorder, output: unknown): Pick<RunEnd, "status" | "error"> {
   const { last } = steps;
   const notice = typeof output === "string" && steps.run.originOf(output) === "mixed" ? output : "";
-  if (LIMIT_NOTICE.test(notice)) return { status: "step_limit" };
+  const endsOnRefusal = typeof output === "string" && output !== last?.reply?.text && REFUSED_AT_LIMIT.test(output);
+  if (endsOnRefusal || LIMIT_NOTICE.test(notice)) return { status: "step_limit" };
   if (last && !last.reply && (!output || FAILURE_NOTICE.test(notice))) return { status: "error", error: last.error };
   const malformed = steps.notBegun.find(
     ({ id, input }) => last?.reply?.tool_calls.some((call) => call.id === id) && parseArguments(input) === undefined,

@@ -1,6 +1,6 @@
 // Finds the task in a run's input and the answer in its output, whatever kind of runnable it is.
 import type { BaseMessage } from "@langchain/core/messages";
-import type { ToolResult } from "../../record/step-recorder.js";
+import type { ToolResult } from "../../record/tool-recorder.js";
 import { contentText } from "../../trace/chat.js";
 import { isRecord } from "../../trace/json.js";
 import { isMessage, isToolMessage } from "./chat-messages.js";
@@ -39,11 +39,30 @@ export function readOutput(output: unknown): { output?: unknown; outputs?: unkno
 
 /** What a tool returned: a ToolMessage, a graph `Command` that carries one, or any value. */
 export function readToolOutput(output: unknown): ToolResult {
-  const message =
-    isRecord(output) && output.lg_name === "Command" ? messagesIn(output.update).findLast(isToolMessage) : output;
-  if (!isToolMessage(message)) return { output };
-  const { content, artifact, status } = message;
-  const isText = typeof content === "string" || content.every((part) => part.type === "text");
+  if (isRecord(output) && output.lg_name === "Command") return readCommand(output);
+  return isToolMessage(output) ? resultIn(output) : { output };
+}
+
+/** A command can carry the whole state, which is neither the tool's own words nor worth storing at every step. */
+function readCommand({ update, goto }: Record<string, unknown>): ToolResult {
+  const turn = messagesIn(update).filter(isRecord);
+  const reply = turn.findLastIndex(({ role, type }) => role === "assistant" || type === "ai");
+  const message = turn.slice(reply + 1).findLast(({ role, type }) => (role ?? type) === "tool");
+  if (message) return resultIn(message);
+  const nodes = [goto ?? []].flat().map((target) => (isRecord(target) ? target.node : target));
+  return { output: { goto: nodes }, artifact: isRecord(update) ? rest(update) : undefined };
+}
+
+function resultIn({
+  content,
+  artifact,
+  status,
+}: {
+  content?: unknown;
+  artifact?: unknown;
+  status?: unknown;
+}): ToolResult {
+  const isText = Array.isArray(content) && content.every((part) => part.type === "text");
   return { output: isText ? contentText(content) : content, artifact, failed: status === "error" };
 }
 

@@ -1,5 +1,6 @@
 import type { RunRecorder } from "../../record/run-recorder.js";
-import type { ModelCall, StepRecorder, ToolUse } from "../../record/step-recorder.js";
+import type { ModelCall, StepRecorder } from "../../record/step-recorder.js";
+import type { ToolUse } from "../../record/tool-recorder.js";
 import type { TraceFile } from "../../record/trace-file.js";
 import type { Reply } from "../../trace/chat.js";
 import type { History } from "./chat-messages.js";
@@ -11,6 +12,8 @@ export interface TracedRun {
   /** Recorded spans that have not ended, the root included. */
   open: number;
   paused: boolean;
+  /** It continues a paused run, and has taken no step yet. */
+  resuming: boolean;
   /** Ids of the interrupts that are already recorded: each passes through every span above it. */
   interrupts?: Set<unknown>;
   /** The last action or custom event, which a second tracer on the same file would report again. */
