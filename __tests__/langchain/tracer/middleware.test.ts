@@ -1,6 +1,13 @@
 import { expect, test } from "@jest/globals";
 import { Command, MemorySaver } from "@langchain/langgraph";
-import { createAgent, humanInTheLoopMiddleware, summarizationMiddleware, toolCallLimitMiddleware } from "langchain";
+import {
+  createAgent,
+  humanInTheLoopMiddleware,
+  summarizationMiddleware,
+  toolCallLimitMiddleware,
+  toolStrategy,
+} from "langchain";
+import { z } from "zod";
 import { buildAgent } from "../../../src/langchain/agent/build-agent.js";
 import { call, inTurn, keyTool, toolSteps, traced } from "../../support/traced.js";
 
@@ -54,4 +61,16 @@ test("a summary of a thread's earlier runs does not bring excluded results into 
   for (const _ of [1, 2]) await agent.invoke(ask, { callbacks, ...thread });
   expect(gateway.requests.find(({ body }) => !body.tools).body.messages[0].content).toContain("TOOL-MARK");
   expect(text()).not.toContain("TOOL-MARK");
+});
+
+test("a structured response that fails its schema is a rejected step", async () => {
+  const next = inTurn({}, { key: "a" });
+  const { model, callbacks, run } = await traced(({ tools }) => ({ calls: [call(tools[0].function.name, next())] }));
+  const responseFormat = toolStrategy(z.object({ key: z.string() }));
+  await createAgent({ model, tools: [], responseFormat }).invoke(ask, { callbacks });
+  expect(await run()).toMatchObject({
+    status: "ok",
+    final_output: '{"key":"a"}',
+    steps: [{}, { error: { code: "rejected" } }, {}],
+  });
 });

@@ -7,8 +7,9 @@ import { observationAfter } from "../../trace/react-text.js";
 import { chatToolCalls, isMessage, isToolMessage } from "./chat-messages.js";
 import { readToolOutput } from "./run-values.js";
 
-/** Classic executors give their refusals no error status. */
-const REFUSAL = /^\S+ is not a valid tool|^Invalid or incomplete tool input/;
+/** Classic executors and `responseFormat` give their refusals no error status. */
+const REFUSAL =
+  /^\S+ is not a valid tool|^Invalid or incomplete tool input|^Failed to parse structured output|^The model has called multiple tools/;
 
 /** Hands the recorder the tool results at the end of `messages`. Earlier ones belong to earlier turns. */
 export function takeAnswers(steps: StepRecorder, messages: readonly unknown[]): void {
