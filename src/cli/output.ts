@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { escapeText } from "../report/escape.js";
 import { wrap } from "../report/layout.js";
+import { redact } from "../report/redact.js";
 import { paletteOf, type Terminal, terminalOf } from "../report/terminal.js";
-import { redact } from "./redaction.js";
 
 export function stdoutTerminal(): Terminal {
   return terminalOf(process.stdout, process.env);
@@ -22,9 +22,9 @@ export function printJson(value: unknown): Promise<void> {
   return print(jsonText(value));
 }
 
-/** JSON in which the characters that a terminal would obey are escapes. It parses to the same value. */
+/** Redacted JSON, in which the characters that a terminal would obey are escapes. */
 export function jsonText(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(
+  return JSON.stringify(value, (_, inner) => (typeof inner === "string" ? redact(inner) : inner), 2).replace(
     /[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

@@ -1,5 +1,5 @@
 import type { RunSummary } from "../analysis/chain/types.js";
-import { createRedactor } from "../trace/redaction/redactor.js";
+import { redact } from "./redact.js";
 import { statusPaint } from "./story/format-chain.js";
 import { type Column, renderTable } from "./table.js";
 import { paletteOf, type Terminal } from "./terminal.js";
@@ -16,7 +16,7 @@ export function listRow(
 ): Pick<RunSummary, "status"> &
   Record<"id" | "started" | "model" | "steps" | "time" | "tokens" | "cost" | "task", string> {
   const { input_tokens = null, output_tokens = null } = run.usage ?? {};
-  const task = createRedactor().text(run.task ?? UNKNOWN);
+  const task = redact(run.task ?? UNKNOWN);
   return {
     id: shortId(run.trace_id),
     status: run.status,

@@ -14,3 +14,8 @@ export function knownKeys(): string[] {
   }
   return keys;
 }
+
+/** Grows as settings are loaded. Far cheaper to ask than the values. */
+export function keyVariableCount(): number {
+  return variables.size;
+}

@@ -1,10 +1,9 @@
-import { createRedactor } from "../../trace/redaction/redactor.js";
 import { escapeLine, escapeText } from "../escape.js";
 import { hang, pad, truncate } from "../layout.js";
+import { redact } from "../redact.js";
 import { type Palette, paletteOf, type Terminal } from "../terminal.js";
 
 const LABEL_WIDTH = 8;
-const redactor = createRedactor();
 
 /** Collects labelled lines. All text is redacted and escaped here, since logs that others wrote never were. */
 export class Lines {
@@ -24,8 +23,7 @@ export class Lines {
 
   /** Text whole, wrapped beside `head`. */
   text(head: string, text: string, paint?: (line: string) => string): void {
-    for (const line of hang(this.indent + head, escapeText(redactor.text(text)), this.#width, paint))
-      this.#lines.push(line);
+    for (const line of hang(this.indent + head, escapeText(redact(text)), this.#width, paint)) this.#lines.push(line);
   }
 
   field(label: string, text: string, paint?: (line: string) => string): void {
@@ -37,7 +35,7 @@ export class Lines {
     const room = Math.min(this.#width, 120) - this.indent.length - LABEL_WIDTH;
     // Wrapping at spaces leaves the end of each line but the last empty.
     const length = Math.max(20, rows * room - (rows - 1) * 12);
-    this.field(label, truncate(escapeLine(redactor.text(text)), length), paint);
+    this.field(label, truncate(escapeLine(redact(text)), length), paint);
   }
 
   /** A command, in one piece so that it can be copied. It must come from `commandLine`. */

@@ -49,7 +49,7 @@ export function addDecision(lines: Lines, step: ChainDecision, { isAnswer = fals
   const others = step.tools_offered?.filter((name) => !step.tool_calls.some(({ tool }) => tool === name)) ?? [];
   if (others.length > 0 && (step.tool_calls.length > 0 || isAnswer)) {
     lines.brief(
-      "Over",
+      "Unused",
       others.length > MAX_LISTED_TOOLS ? count(others.length, "other tool") : others.join(", "),
       2,
       dim,
@@ -80,7 +80,7 @@ export function addToolCall(lines: Lines, step: ChainToolCall, rows = 2): void {
 }
 
 export function addError(lines: Lines, { message, fix }: RecordedError): void {
-  lines.brief("Error", message, 6, lines.palette.red);
+  lines.brief("Error", message.replace(/^Error: /, ""), 6, lines.palette.red);
   if (fix) lines.field("Fix", fix);
 }
 
