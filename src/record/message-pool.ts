@@ -1,4 +1,4 @@
-import type { ChatMessage } from "../trace/chat.js";
+import { type ChatMessage, soleText, withText } from "../trace/chat.js";
 import type { Alteration, IdRange, StoredMessage } from "../trace/events.js";
 import { pushId } from "../trace/ranges.js";
 import type { Privacy } from "./privacy.js";
@@ -22,7 +22,7 @@ interface Entry {
   usedIn: number;
 }
 
-const FIELDS = ["content", "tool_calls", "reasoning_content"] as const;
+const FIELDS = ["tool_calls", "reasoning_content"] as const;
 /** A shared beginning shorter than this is not worth a reference. */
 const MIN_SHARED = 128;
 const MAX_GROWING = 8;
@@ -103,23 +103,23 @@ export class MessagePool {
   }
 
   #takeWritten({ role, content, tool_calls }: ChatMessage): Written | undefined {
+    const text = soleText(content);
     const at = this.#written.findIndex(
       (written) =>
-        written.role === role &&
-        (written.tool_calls ? same(written.tool_calls, tool_calls) : written.content === content),
+        written.role === role && (written.tool_calls ? same(written.tool_calls, tool_calls) : written.content === text),
     );
     return at < 0 ? undefined : this.#written.splice(at, 1)[0];
   }
 
   /** Compares redacted text: a secret that straddles the end of the last prompt must be seen whole. */
   #extend(stored: StoredMessage, entry: Entry): void {
-    const text = stored.message.content;
+    const text = soleText(stored.message.content);
     if (typeof text !== "string" || text.length < MIN_SHARED) return;
     for (const earlier of this.#growing) {
       const keep = sharedLength(earlier.text, text);
       if (keep >= (stored.extends?.keep ?? MIN_SHARED)) stored.extends = { id: earlier.entry.id, keep };
     }
-    if (stored.extends) stored.message.content = text.slice(stored.extends.keep);
+    if (stored.extends) stored.message.content = withText(stored.message.content, text.slice(stored.extends.keep));
     if (this.#growing.push({ entry, text }) > MAX_GROWING) this.#growing.shift();
   }
 
@@ -134,7 +134,7 @@ export class MessagePool {
 }
 
 function lengthOf({ content }: ChatMessage): number {
-  return content?.length ?? 0;
+  return (typeof content === "string" ? content : (content?.[0]?.text ?? content))?.length ?? 0;
 }
 
 /** Call ids tell most messages of one length apart at once. */
@@ -145,6 +145,10 @@ function isSameMessage(a: ChatMessage, b: ChatMessage): boolean {
 function splitOff(message: ChatMessage, written: Written): { rest: ChatMessage; from: StoredMessage["from"] } {
   const rest = { ...message };
   const from: StoredMessage["from"] = {};
+  if (soleText(message.content) === written.content) {
+    from.content = written.step;
+    rest.content = Array.isArray(message.content) ? withText(message.content, "") : undefined;
+  }
   for (const field of FIELDS) {
     if (written[field] === undefined || !same(written[field], message[field])) continue;
     from[field] = written.step;

@@ -70,6 +70,18 @@ export function contentText(content: unknown): string {
   return text;
 }
 
+/** The text of content that is a string or has exactly one text part. */
+export function soleText(content: ChatMessage["content"]): string | undefined {
+  if (!Array.isArray(content)) return content ?? undefined;
+  const parts = content.filter((part) => part?.type === "text" || typeof part === "string");
+  return parts.length === 1 && typeof parts[0]?.text === "string" ? parts[0].text : undefined;
+}
+
+/** Such content with another text in that place. */
+export function withText(content: ChatMessage["content"], text: string): string | ContentPart[] {
+  return Array.isArray(content) ? content.map((part) => (part?.type === "text" ? { ...part, text } : part)) : text;
+}
+
 export function toolName(tool: ChatTool): string {
   return tool.function?.name ?? (typeof tool.name === "string" ? tool.name : tool.type);
 }

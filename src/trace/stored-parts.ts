@@ -1,5 +1,5 @@
 // Turns the stored form of requests, with its references, back into messages and tool schemas.
-import { type ChatMessage, contentText } from "./chat.js";
+import { type ChatMessage, contentText, withText } from "./chat.js";
 import type { Alteration, IdRange, StoredMessage, StoredTool } from "./events.js";
 import { pushId } from "./ranges.js";
 import { MISSING_MESSAGE } from "./request.js";
@@ -49,18 +49,17 @@ export class StoredParts {
     let step: number | null = null;
     for (const [field, event] of Object.entries(stored.from ?? {})) {
       const held = this.held.get(event);
-      if (held) message[field] = held.fields[field];
-      else {
-        if (field === "content") message.content = MISSING_MESSAGE.content;
-        altered.push("missing");
-      }
+      if (field === "content")
+        message.content = withText(message.content, contentText((held?.fields ?? MISSING_MESSAGE).content));
+      else if (held) message[field] = held.fields[field];
+      if (!held) altered.push("missing");
       step ??= held?.step ?? null;
     }
     if (message.tool_call_id) step ??= this.stepOfCall.get(message.tool_call_id) ?? null;
     if (stored.extends) {
       if (stored.extends.id >= stored.id) throw new RangeError("a message extends one that is not before it");
       const base = this.#run.messages[stored.extends.id];
-      message.content = this.#grow(stored.id, stored.extends, contentText(message.content));
+      message.content = withText(message.content, this.#grow(stored.id, stored.extends, contentText(message.content)));
       if (!base || base.altered.includes("missing")) altered.push("missing");
     }
     this.#run.messages[stored.id] = { message, step, extends: stored.extends ?? null, altered };

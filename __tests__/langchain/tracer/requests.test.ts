@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { expect, test } from "@jest/globals";
+import { RunnableLambda } from "@langchain/core/runnables";
 import { MemorySaver } from "@langchain/langgraph";
 import { createAgent, createMiddleware } from "langchain";
 import { requestOf } from "../../../src/trace/request.js";
@@ -118,4 +119,15 @@ test("a task, result, reasoning and tool description each stand in the file once
   const { text } = await graphRun(3);
   for (const once of ['"Go."', "k1: 一行", "Think 1.", "Now 1.", "The lookup tool."])
     expect([once, text().split(once).length - 1]).toEqual([once, 1]);
+});
+
+test("a prompt that grows inside a text part is stored as what it adds", async () => {
+  const { model, callbacks, run, gateway, text } = await traced(inTurn("More."));
+  await RunnableLambda.from(async () => {
+    for (let prompt = page("first"), i = 0; i < 5; prompt += page(i++)) {
+      await model.invoke([{ role: "user", content: [{ type: "text", text: prompt }] }]);
+    }
+  }).invoke({}, { callbacks });
+  expect(text().split("first: ")).toHaveLength(2);
+  expect(rebuiltRequests(await run())).toEqual(sentRequests(gateway));
 });
