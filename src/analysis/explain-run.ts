@@ -5,22 +5,25 @@ import { stepExplainer } from "./chain/chain-steps.js";
 import { runSummary } from "./chain/run-summary.js";
 import type { ChainDecision, ChainToolCall, DecisionChain, RunSummary, WholeStep } from "./chain/types.js";
 import { loadPricer, type PriceOptions } from "./cost/pricer.js";
+import { type RedactOptions, redactFacts, redactRun } from "./redact-run.js";
 
-export type ExplainOptions = PriceOptions;
+export type ExplainOptions = PriceOptions & RedactOptions;
 
 /** The decision chain. It calls no model; it is asynchronous because the price table loads on demand. */
-export async function explainRun(run: Run, options?: ExplainOptions): Promise<DecisionChain> {
+export async function explainRun(given: Run, options?: ExplainOptions): Promise<DecisionChain> {
+  const run = redactRun(given, options);
   const price = await loadPricer(run, options);
   return { ...runSummary(run, price), steps: run.steps.map(stepExplainer(run, price)) };
 }
 
 /** The decision chain without its steps. */
 export async function summarizeRun(run: Run, options?: ExplainOptions): Promise<RunSummary> {
-  return runSummary(run, await loadPricer(run, options));
+  return runSummary(redactFacts(run, options), await loadPricer(run, options));
 }
 
 /** One step whole: a decision with its request and reply, or a tool call with its result. */
-export async function explainStep(run: Run, number: number, options?: ExplainOptions): Promise<WholeStep> {
+export async function explainStep(given: Run, number: number, options?: ExplainOptions): Promise<WholeStep> {
+  const run = redactRun(given, options);
   const step = run.steps[number - 1];
   if (!step) {
     throw new DecisionTracerError({

@@ -3,6 +3,7 @@ import { OMITTED } from "../../trace/events.js";
 import type { Json } from "../../trace/json.js";
 import { textCall } from "../../trace/new-run.js";
 import { expandRanges } from "../../trace/ranges.js";
+import { REDACTED } from "../../trace/redaction/rule.js";
 import type { Run, ToolStep } from "../../trace/run.js";
 import { madeUp } from "./made-up.js";
 import { schemaSource } from "./schema-source.js";
@@ -27,7 +28,7 @@ export function toolEvidence(run: Run, step: ToolStep, finder: SourceFinder): Ev
 
   function sourceOf(path: Path, value: Json): Source | null {
     if (value === OMITTED) return { kind: "unknown", because: "omitted" };
-    if (typeof value === "string" && /\[redacted\b/i.test(value)) return { kind: "unknown", because: "redacted" };
+    if (typeof value === "string" && value.includes(REDACTED)) return { kind: "unknown", because: "redacted" };
     if (!decision) return { kind: "unknown", because: "not_recorded" };
     const found = spellings(value).reduce<ReturnType<SourceFinder["find"]>>(
       (first, text) => first ?? finder.find(decision, text),

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { explainRun, explainStep } from "../../analysis/explain-run.js";
+import { redact } from "../../report/redact.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { formatStep } from "../../report/story/format-step.js";
 import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
@@ -17,10 +18,10 @@ export function define(command: Command): void {
     const settings = settingsOf(command);
     const run = await oneRun(traces, options, settings);
     if (options.step === undefined) {
-      const chain = await explainRun(run, { settings });
+      const chain = await explainRun(run, { settings, redactor: { text: redact } });
       return options.json ? printJson(chain) : print(formatChain(chain, stdoutTerminal()));
     }
-    const step = await explainStep(run, options.step, { settings });
+    const step = await explainStep(run, options.step, { settings, redactor: { text: redact } });
     return options.json ? printJson(step) : print(formatStep(step, stdoutTerminal()));
   });
 }

@@ -1,0 +1,42 @@
+// Logs that others wrote were never redacted. That must be done before analysis: a key that an excerpt has cut, or
+// a password parted from its name, can no longer be recognised.
+import type { Alteration } from "../trace/events.js";
+import { createRedactor, type Redactor } from "../trace/redaction/redactor.js";
+import { safeJson } from "../trace/redaction/safe-json.js";
+import type { Run, Step } from "../trace/run.js";
+
+export interface RedactOptions {
+  /** For runs in the basic format or a message log. Default: the built-in rules. */
+  redactor?: Redactor;
+}
+
+/** A copy without secrets, with each changed part marked. A run in format 1 was redacted as it was written. */
+export function redactRun(run: Run, { redactor = createRedactor() }: RedactOptions = {}): Run {
+  if (run.source === "trace") return run;
+  function marked<Part extends { altered: (Alteration | "missing")[] }>(part: Part): Part {
+    const marks = new Set<Alteration>();
+    const copy = safeJson(part, redactor, marks) as unknown as Part;
+    return marks.size === 0 ? part : { ...copy, altered: [...new Set([...part.altered, ...marks])] };
+  }
+  function redactStep(step: Step): Step {
+    if (step.type === "tool_call" || !step.request) return marked(step);
+    return { ...marked({ ...step, request: null }), request: marked(step.request) };
+  }
+  return {
+    ...redactFacts(run, { redactor }),
+    steps: run.steps.map(redactStep),
+    tools: run.tools.map((entry) => entry && marked(entry)),
+    messages: run.messages.map((entry) => {
+      const copy = entry && marked(entry);
+      // Redaction moves the place at which a growing prompt joins the one before it.
+      return copy && copy !== entry ? { ...copy, extends: null } : entry;
+    }),
+  };
+}
+
+/** Redacts all but the steps, messages and tools, which a summary does not quote. */
+export function redactFacts(run: Run, { redactor = createRedactor() }: RedactOptions = {}): Run {
+  if (run.source === "trace") return run;
+  const { steps, messages, tools, ...facts } = run;
+  return { ...(safeJson(facts, redactor, new Set()) as unknown as typeof facts), steps, messages, tools };
+}
