@@ -1,0 +1,65 @@
+import { readFileSync } from "node:fs";
+import { type Command, InvalidArgumentError } from "commander";
+import { DecisionTracerError } from "../errors/decision-tracer-error.js";
+import { messageOf } from "../errors/message-of.js";
+import type { Edits } from "../experiment/edits.js";
+import { positiveInteger } from "./options.js";
+
+export interface EditOptions {
+  drop?: string[];
+  replace?: string[];
+  with?: string[];
+  result?: [string, string][];
+  system?: string;
+  describe?: [string, string][];
+}
+
+export function addEditOptions(command: Command): Command {
+  const each =
+    <Value>(parse: (text: string) => Value) =>
+    (text: string, earlier: Value[] = []): Value[] => [...earlier, parse(text)];
+  return command
+    .option("--drop <text>", "take this text out of the context", each(textOf))
+    .option("--replace <text>", "replace this text…", each(textOf))
+    .option("--with <text>", "…with this", each(textOf))
+    .option("--result <step=text>", "another result for that tool call", each(pairOf))
+    .option("--system <text>", "another system prompt", textOf)
+    .option("--describe <tool=text>", "another description for that tool", each(pairOf))
+    .addHelpText("after", "\nEdits can be repeated. A text written as @FILE is read from that file; @@ is a plain @.");
+}
+
+export function editsOf({
+  drop,
+  replace = [],
+  with: replacements = [],
+  result = [],
+  system,
+  describe = [],
+}: EditOptions): Edits {
+  if (replace.length !== replacements.length) {
+    const fix = 'Write them in pairs: --replace "old text" --with "new text"';
+    throw new DecisionTracerError({ code: "bad_option", problem: "Each --replace needs one --with.", fix });
+  }
+  return {
+    drop,
+    replace: replace.map((from, index) => ({ from, to: replacements[index] ?? "" })),
+    results: result.map(([step, text]) => ({ step: positiveInteger(step), text })),
+    system,
+    descriptions: Object.fromEntries(describe),
+  };
+}
+
+function pairOf(text: string): [string, string] {
+  const at = text.indexOf("=");
+  if (at < 1) throw new InvalidArgumentError("Write the step's number or the tool's name, then =, then the text.");
+  return [text.slice(0, at).trim(), textOf(text.slice(at + 1))];
+}
+
+function textOf(text: string): string {
+  if (!text.startsWith("@") || text.startsWith("@@")) return text.replace(/^@/, "");
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(text.slice(1))).replace(/\r?\n$/, "");
+  } catch (error) {
+    throw new InvalidArgumentError(`It must name a UTF-8 file, or start with @@ for a plain @ (${messageOf(error)}).`);
+  }
+}
