@@ -11,6 +11,10 @@ export { type ExplainOptions, explainRun, explainStep, summarizeRun } from "./an
 export { matchesFilter, type RunFilter } from "./analysis/run-filter.js";
 export { toolSequence } from "./analysis/tool-sequence.js";
 export { DecisionTracerError } from "./errors/decision-tracer-error.js";
+export type { Edits } from "./experiment/edits.js";
+export type { Estimate, ExperimentOptions } from "./experiment/sampling/sampler.js";
+export { type WhatifOptions, type WhatifResult, whatif } from "./experiment/whatif.js";
+export { type WhyOptions, why } from "./experiment/why.js";
 export type { DoctorCheck } from "./gateway/doctor/check.js";
 export { type DoctorOptions, type DoctorReport, doctor } from "./gateway/doctor/doctor.js";
 export { DecisionTracer, type TraceEvent, type TracingOptions } from "./handler.js";
@@ -21,6 +25,8 @@ export { createFileTools, type FileToolsOptions } from "./langchain/file-tools/c
 export { type BuildLlmOptions, buildLlm } from "./langchain/model/build-llm.js";
 export type { ChatGateway } from "./langchain/model/chat-gateway.js";
 export { loadRun, loadRuns, type ReadOptions, type ReadProblem, readRuns } from "./read/read-runs.js";
+export { formatWhatif } from "./report/format-whatif.js";
+export { formatWhy } from "./report/format-why.js";
 export { formatChain } from "./report/story/format-chain.js";
 export { formatStep } from "./report/story/format-step.js";
 export { type InitResult, initProject } from "./settings/init-project.js";
@@ -28,6 +34,7 @@ export { loadSettings } from "./settings/load-settings.js";
 export { resolveModel } from "./settings/resolve-model.js";
 export type { Settings } from "./settings/settings.js";
 export type { ChatMessage, ChatRequest, Usage } from "./trace/chat.js";
+export type { Finding } from "./trace/finding.js";
 export { createRedactor, type Redactor, type RedactorOptions } from "./trace/redaction/redactor.js";
 export { requestOf } from "./trace/request.js";
 export type { DecisionStep, Run, Step, ToolStep } from "./trace/run.js";

@@ -10,6 +10,8 @@ const COMMANDS: Record<string, string> = {
   run: "Run an agent on a task and trace it",
   list: "List the recorded runs, one per line",
   explain: "Show what a run decided, and why",
+  why: "Find the cause of a decision, by experiment",
+  whatif: "Ask one step again, changed",
 };
 
 interface CommandModule {

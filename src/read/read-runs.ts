@@ -1,6 +1,7 @@
 import type { Run } from "../trace/run.js";
 import { buildRun } from "./build-run.js";
 import { byStart, chooseRuns } from "./choose-runs.js";
+import { findingsReader } from "./findings.js";
 import { indexRuns, noRuns } from "./index-runs.js";
 import { PausedRuns } from "./paused-runs.js";
 import { type OnProblem, problemSink } from "./problems.js";
@@ -52,12 +53,15 @@ async function* read(
   });
   try {
     const paused = new PausedRuns(index);
+    const findingsOf = findingsReader(report);
     let any = false;
     for (const rows of plan(chooseRuns(index.table, options.run), index.table)) {
       for await (const lines of linesOfRuns(index, index.table.runs(rows), report)) {
         const run = buildRun(lines, report);
         if (!run) continue;
         if (run.resume && run.thread_id !== null) run.resumes = await paused.before(lines.run, run.thread_id);
+        run.file = lines.lines[0]?.file ?? null;
+        if (run.file) run.findings = findingsOf(run.file, run.trace_id);
         any = true;
         yield { run, indexed: lines.run };
       }

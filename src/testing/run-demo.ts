@@ -1,7 +1,11 @@
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { type WhatifResult, whatif } from "../experiment/whatif.js";
+import { why } from "../experiment/why.js";
 import { runTask } from "../langchain/agent/run-task.js";
+import { findingsFile } from "../read/findings.js";
+import type { Finding } from "../trace/finding.js";
 import type { Run } from "../trace/run.js";
 import { exampleModels } from "./example-models.js";
 import { startScriptedGateway } from "./scripted-gateway.js";
@@ -9,6 +13,9 @@ import { startScriptedGateway } from "./scripted-gateway.js";
 export interface Demo {
   traceFile: string;
   run: Run;
+  /** Why it chose PostgreSQL, and the same step without that cause. */
+  finding: Finding;
+  flipped: WhatifResult | null;
 }
 
 const TASK = "Read the files in requirements/ and choose between PostgreSQL and MongoDB.";
@@ -19,9 +26,13 @@ export async function runDemo(): Promise<Demo> {
   const traceFile = resolve("logs/demo_trace.jsonl");
   const gateway = await startScriptedGateway({ models: exampleModels });
   try {
-    rmSync(traceFile, { force: true });
+    for (const file of [traceFile, findingsFile(traceFile)]) rmSync(file, { force: true });
     const config = gateway.settings({ tracing: { trace_file: traceFile } });
-    return { traceFile, run: await runTask(TASK, { config, root: WORKSPACE }) };
+    const run = await runTask(TASK, { config, root: WORKSPACE });
+    const finding = await why(run, { config, match: "PostgreSQL" });
+    const drop = finding.causes.flatMap(({ pieces }) => pieces.map(({ text }) => text));
+    const flipped = drop.length > 0 ? await whatif(run, { config, match: "PostgreSQL", drop }) : null;
+    return { traceFile, run, finding, flipped };
   } finally {
     await gateway.close();
   }

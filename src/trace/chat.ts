@@ -90,3 +90,8 @@ export function toolName(tool: ChatTool): string {
 export function parseArguments(text: string): Json | undefined {
   return text.trim() === "" ? {} : parseJson(text);
 }
+
+/** By convention, the id of a model that is a script starts so, and every report then says that it is one. */
+export function isScriptedId(model: string | null): boolean {
+  return model?.startsWith("scripted") === true;
+}

@@ -46,6 +46,12 @@ export interface Limits {
   tool_timeout_seconds?: number;
 }
 
+/** The run that a replay branched off, and the step of that run, as `explain` numbers it, from which it went live. */
+export interface ParentLink {
+  trace_id: string;
+  step: number;
+}
+
 /** On `chain_start`, which opens every run, also one that is a single model or tool call. */
 export interface RunHeader {
   format: number;
@@ -66,6 +72,7 @@ export interface RunHeader {
   tags?: string[];
   metadata?: JsonObject;
   thread_id?: string;
+  replay_of?: ParentLink;
   /** The run continues a paused one on its thread. */
   resume?: true;
   /** The tracer joined below the top of the run, so it saw only this part. */

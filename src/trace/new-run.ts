@@ -10,6 +10,7 @@ export function newRun(trace_id: string, source: Run["source"]): Run {
   return {
     trace_id,
     source,
+    file: null,
     name: null,
     task: null,
     task_id: null,
@@ -29,10 +30,12 @@ export function newRun(trace_id: string, source: Run["source"]): Run {
     interrupts: [],
     resume: false,
     resumes: null,
+    replay_of: null,
     excluded: [],
     lost_events: 0,
     notes: [],
     steps: [],
+    findings: [],
     messages: [],
     tools: [],
   };

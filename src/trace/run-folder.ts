@@ -101,6 +101,7 @@ export class RunFolder {
     run.metadata = header.metadata ?? {};
     run.thread_id = header.thread_id ?? null;
     run.resume = header.resume === true;
+    run.replay_of = header.replay_of ?? null;
     run.excluded = header.excluded ?? [];
     this.#parts.held.set(event.step, { step: null, fields: { content: header.task } });
     if (prompt) this.#parts.messages([prompt]);

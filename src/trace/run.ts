@@ -1,11 +1,14 @@
 // The run that events fold into. Every kind of input becomes this, so the rest knows one shape.
 import type { ChatMessage, ChatTool, Reply } from "./chat.js";
-import type { Alteration, IdRange, Limits, RecordedError, RunStatus } from "./events.js";
+import type { Alteration, IdRange, Limits, ParentLink, RecordedError, RunStatus } from "./events.js";
+import type { Finding } from "./finding.js";
 import type { Json, JsonObject } from "./json.js";
 
 export interface Run {
   trace_id: string;
   source: "trace" | "basic" | "messages";
+  /** The file that holds its first line, where it was read from one. */
+  file: string | null;
   name: string | null;
   task: string | null;
   /** From a message log's own fields, or from the run's metadata under the same names. */
@@ -30,6 +33,8 @@ export interface Run {
   /** Whether it continues a paused run, and that run's id where the reader has seen it. */
   resume: boolean;
   resumes: string | null;
+  /** Set where `replay` made this run. Its steps before that one repeat the parent's. */
+  replay_of: ParentLink | null;
   /** The `include_` switches that were off. */
   excluded: string[];
   /** Events that the writer could not write or the reader did not find. */
@@ -37,6 +42,8 @@ export interface Run {
   /** What a reader must know to trust the chain, such as that it is partial, each with its remedy. */
   notes: RunNote[];
   steps: Step[];
+  /** What `why` has found out about its decisions, oldest first. */
+  findings: Finding[];
   /** Every distinct message and tool schema, by id. Decisions refer to them. An id is absent if its line is. */
   messages: (PooledMessage | undefined)[];
   tools: (PooledTool | undefined)[];

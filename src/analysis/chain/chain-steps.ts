@@ -28,6 +28,8 @@ export function decisionFacts(
 ): Omit<ChainDecision, "input_summary" | "new_input" | "dropped_messages" | "cost_usd"> {
   const { request, reply, calls, ...place } = step;
   const { reason, said } = readReply(step);
+  const own = run.findings.filter((finding) => finding.step === step.step);
+  const findings = [...new Map(own.map((finding) => [`${finding.model} ${finding.match}`, finding])).values()];
   const offered = request?.tools && expandRanges(request.tools).map((id) => run.tools[id]?.tool);
   return {
     ...place,
@@ -38,7 +40,8 @@ export function decisionFacts(
     tool_calls: calls,
     reasoning_trace: reason?.text ?? null,
     reasoning_source: reason?.source ?? null,
-    reasoning_kind: reason && "stated",
+    reasoning_kind: findings.some(({ verdict }) => verdict === "cause") ? "tested" : reason && "stated",
+    findings,
     finish_reason: reply?.finish_reason ?? null,
     usage: reply?.usage ?? null,
   };

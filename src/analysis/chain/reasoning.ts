@@ -11,7 +11,7 @@ export interface ReadReply {
 }
 
 /** Takes the stated reason from a reply. Text that a privacy switch left out is no reason. */
-export function readReply({ reply, calls }: DecisionStep): ReadReply {
+export function readReply({ reply, calls }: Pick<DecisionStep, "reply" | "calls">): ReadReply {
   if (!reply) return { reason: null, said: "" };
   const { thinking, rest } = splitThinking(reply.text);
   const react = reply.tool_calls.length === 0 ? parseReact(rest) : null;

@@ -5,7 +5,7 @@ import { toolSequence } from "../tool-sequence.js";
 import type { RunSummary } from "./types.js";
 
 export function runSummary(run: Run, price: Pricer): RunSummary {
-  const { steps, messages: _messages, tools: _tools, ...facts } = run;
+  const { steps, messages: _messages, tools: _tools, findings: _findings, file: _file, ...facts } = run;
   const { started_at, ended_at } = run;
   const calls = steps.filter((step) => step.type === "llm_decision");
   return {

@@ -1,5 +1,6 @@
 // The decision chain, as `explain --json` prints it. `docs/explain.md` is its reference.
 import type { Usage } from "../../trace/chat.js";
+import type { Finding } from "../../trace/finding.js";
 import type { Json } from "../../trace/json.js";
 import type { RebuiltRequest } from "../../trace/request.js";
 import type { Call, DecisionStep, Run, ToolStep } from "../../trace/run.js";
@@ -8,7 +9,7 @@ import type { Totals } from "../cost/totals.js";
 import type { Evidence } from "../evidence/source.js";
 import type { ReasoningSource } from "./reasoning.js";
 
-export interface RunSummary extends Omit<Run, "steps" | "messages" | "tools">, Totals {
+export interface RunSummary extends Omit<Run, "steps" | "messages" | "tools" | "findings" | "file">, Totals {
   total_steps: number;
   total_latency_ms: number | null;
   /** The tools that the agent itself called, in order. */
@@ -40,8 +41,10 @@ export interface ChainDecision extends Omit<DecisionStep, "request" | "reply" | 
   tool_calls: Call[];
   reasoning_trace: string | null;
   reasoning_source: ReasoningSource | null;
-  /** The kind of the reason: the model's own account, which nothing has tested. */
-  reasoning_kind: "stated" | null;
+  /** The best kind of reason there is: a cause confirmed by experiment, or the model's own account. */
+  reasoning_kind: "tested" | "stated" | null;
+  /** The latest finding of `why` for each question that was asked of this decision. */
+  findings: Finding[];
   finish_reason: string | null;
   usage: Usage | null;
   cost_usd: number | null;

@@ -49,7 +49,7 @@ export function toolEvidence(run: Run, step: ToolStep, finder: SourceFinder): Ev
   });
 }
 
-function leaves(value: Json, path: Path): [Path, Json][] {
+export function leaves(value: Json, path: Path): [Path, Json][] {
   if (typeof value !== "object" || value === null || path.length >= MAX_DEPTH) return [[path, value]];
   const entries: [string | number, Json][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return entries.flatMap(([key, inner]) => leaves(inner, [...path, key]));
@@ -63,7 +63,7 @@ function spellings(value: Json): string[] {
   return isLarge ? [plain, plain.replace(/\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ","))] : [plain];
 }
 
-function pathText(path: Path): string {
+export function pathText(path: Path): string {
   const parts = path.map((key, index) => {
     if (typeof key === "number" || !/^[^\s.[\]]+$/.test(key)) return `[${JSON.stringify(key)}]`;
     return index === 0 ? key : `.${key}`;

@@ -1,37 +1,60 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
 import { explainRun } from "../../analysis/explain-run.js";
+import { formatWhatif } from "../../report/format-whatif.js";
+import { formatWhy } from "../../report/format-why.js";
 import { commandLine } from "../../report/shell.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { Lines } from "../../report/story/lines.js";
 import { addJsonOption, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 
+const OPENING =
+  "The model in this demo is scripted: a few rules on a local server, which need no key. The agent, its tools, the tracer and the experiments are the real ones.";
+
 export function define(command: Command): void {
   examples(addJsonOption(command), "demo");
   command.action(async ({ json }: { json?: boolean }) => {
     const { runDemo } = await import("../../testing/run-demo.js");
-    const { run, traceFile } = await runDemo();
+    const { run, traceFile, finding, flipped } = await runDemo();
     const chain = await explainRun(run);
     if (chain.status !== "ok") process.exitCode = 1;
-    if (json) return printJson(chain);
+    if (json) return printJson({ run: chain, why: finding, whatif: flipped });
 
     const terminal = stdoutTerminal();
+    const trace = relative(process.cwd(), traceFile);
+    const lead = (text: string, ...args: string[]): Lines => {
+      const lines = new Lines(terminal);
+      lines.command(text, commandLine(...args));
+      return lines;
+    };
     const opening = new Lines(terminal);
-    opening.text(
-      "",
-      "The model in this demo is scripted: a few rules on a local server, which need no key. The agent, its tools and the tracer are the real ones.",
-      opening.palette.yellow,
-    );
-    const closing = new Lines(terminal);
-    closing.command(
-      "See exactly what the model saw at a step:",
-      commandLine("explain", relative(process.cwd(), traceFile), "--step", chain.total_steps),
-    );
-    closing.command(
-      "For a real model, run decision-tracer init, set TAOTOKEN_API_KEY, and then:",
-      commandLine("run", "Which model is the default?"),
-    );
-    return print([opening, formatChain(chain, terminal), closing].join("\n\n"));
+    opening.text("", OPENING, opening.palette.yellow);
+    const drops = finding.causes.flatMap(({ pieces }) => pieces.flatMap(({ text }) => ["--drop", text]));
+    const parts = [
+      opening,
+      lead("What did the agent do?", "explain", trace),
+      formatChain(chain, terminal),
+      lead(
+        "Why PostgreSQL? The answer does not really say, so find out by experiment:",
+        "why",
+        trace,
+        "--match",
+        "PostgreSQL",
+      ),
+      formatWhy(finding, terminal),
+      ...(flipped
+        ? [
+            lead("And without that sentence?", "whatif", trace, "--match", "PostgreSQL", ...drops),
+            formatWhatif(flipped, terminal),
+          ]
+        : []),
+      lead(
+        "For a real model, run decision-tracer init, set TAOTOKEN_API_KEY, and then:",
+        "run",
+        "Which model is the default?",
+      ),
+    ];
+    return print(parts.join("\n\n"));
   });
 }

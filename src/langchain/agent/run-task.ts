@@ -55,7 +55,7 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
       () => undefined,
       (error: unknown) => error,
     );
-  if (folder) return folder.finish();
+  if (folder) return Object.assign(folder.finish(), { file: tracer.traceFile });
 
   // The agent's own tracer on the same file took the run, or the agent ignored the callbacks.
   const newest = tracer.traceFile ? await loadRun(tracer.traceFile).catch(() => undefined) : undefined;
@@ -70,7 +70,7 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
   );
 }
 
-async function agentFor({ agent, root, model: modelKey }: RunTaskOptions, config: Settings): Promise<TaskAgent> {
+export async function agentFor({ agent, root, model: modelKey }: RunTaskOptions, config: Settings): Promise<TaskAgent> {
   const given = typeof agent === "string" ? await importAgent(agent) : (agent ?? fileAgent(root ?? config.root));
   const fix =
     "Export a function that takes the model, as in: export default ({ model }) => createAgent({ model, tools })";

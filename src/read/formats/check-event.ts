@@ -62,6 +62,7 @@ const header = object(
     tags: list(string),
     metadata: object({}),
     thread_id: string,
+    replay_of: object({ trace_id: string, step: count }),
     resume: flag,
     partial: flag,
     excluded: list(string),

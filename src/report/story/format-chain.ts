@@ -12,6 +12,8 @@ export function formatChain(chain: DecisionChain, terminal: Terminal = PLAIN): s
   const started = chain.started_at === null ? [] : [dateTime(chain.started_at)];
   lines.text("", [`Run ${shortId(chain.trace_id)}`, modelText(chain), ...started].join(" · "), bold);
   lines.brief("Task", chain.task ?? "unknown", 6);
+  if (chain.replay_of)
+    lines.field("Replays", `run ${shortId(chain.replay_of.trace_id)}, live from its step ${chain.replay_of.step}`);
   if (chain.resume)
     lines.field(
       "Resumes",

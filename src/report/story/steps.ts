@@ -1,8 +1,10 @@
 import type { ChainDecision, ChainStep, ChainToolCall, NewInput } from "../../analysis/chain/types.js";
 import type { Evidence, Source } from "../../analysis/evidence/source.js";
 import type { RecordedError } from "../../trace/events.js";
+import type { Finding } from "../../trace/finding.js";
 import type { Json } from "../../trace/json.js";
 import type { Call } from "../../trace/run.js";
+import { placeText, rateText } from "../finding-text.js";
 import { pad } from "../layout.js";
 import { count, dollars, duration, tokens } from "../units.js";
 import type { Lines } from "./lines.js";
@@ -42,6 +44,7 @@ export function addDecision(lines: Lines, step: ChainDecision, { isAnswer = fals
   if (step.reasoning_trace) lines.brief("Reason", `(stated) ${step.reasoning_trace}`, rows);
   else if (step.tool_calls.length > 0)
     lines.field("Reason", step.altered.includes("omitted") ? "unknown: replies were not recorded" : "none stated", dim);
+  for (const finding of step.findings) addFinding(lines, finding, step.model);
   for (const [index, call] of step.tool_calls.entries()) lines.brief(index === 0 ? "Chose" : "", callText(call), rows);
   if (step.said && !isAnswer) lines.brief("Said", step.said, rows);
   else if (step.tool_calls.length === 0 && step.finished && !step.error)
@@ -87,6 +90,21 @@ export function addError(lines: Lines, { message, fix }: RecordedError): void {
 export function callText({ tool, arguments: given, malformed }: Call): string {
   const text = typeof given === "string" ? given : JSON.stringify(given);
   return `${tool} ${text === "{}" ? "" : text}${malformed ? " (not valid JSON, so never run)" : ""}`.trim();
+}
+
+function addFinding(lines: Lines, finding: Finding, model: string | null): void {
+  const { verdict, causes, match, samples } = finding;
+  const scope = `tested${match === null ? "" : ` for "${match}"`}${finding.model === model ? "" : ` on ${finding.model}`}`;
+  if (causes.length === 0)
+    lines.field(
+      "Cause",
+      `(${scope}) ${verdict === "no_cause" ? "none found" : "inconclusive"} in ${count(samples, "sample")}`,
+    );
+  for (const cause of causes) {
+    const pieces = cause.pieces.map((piece) => `"${piece.text}" in ${placeText(piece)}`).join(", together with ");
+    lines.brief("Cause", `(${scope}) ${pieces}`, 6, lines.palette.green);
+    lines.field("", `with it ${rateText(cause.with)}, without it ${rateText(cause.without)}`, lines.palette.dim);
+  }
 }
 
 function addEnding(lines: Lines, { error, finished }: ChainStep): void {

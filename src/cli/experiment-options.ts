@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import type { Estimate, ExperimentOptions } from "../experiment/sampling/sampler.js";
+import { Lines } from "../report/story/lines.js";
+import { count, dollars } from "../report/units.js";
+import { interruptSignal } from "./interrupt.js";
+import { positiveInteger } from "./options.js";
+import { printProgress, stderrTerminal } from "./output.js";
+import { progressLine } from "./progress.js";
+
+export function addConcurrencyOption(command: Command): Command {
+  return command.option("--concurrency <n>", "calls in flight at once (default: 4)", positiveInteger);
+}
+
+/** The options that say which decision an experiment is about. */
+export function addSubjectOptions(command: Command): Command {
+  return command
+    .option("--step <n>", "the decision (default: the last)", positiveInteger)
+    .option("--match <pattern>", "text or a regular expression that marks the decision in an answer or call");
+}
+
+/** Runs an experiment with its estimate and progress on standard error, and Ctrl-C as its signal. */
+export async function watched<Result>(experiment: (options: ExperimentOptions) => Promise<Result>): Promise<Result> {
+  const progress = progressLine();
+  let most = 0;
+  const onEstimate = ({ models, samples, input_tokens, cost_usd }: Estimate): void => {
+    most = samples;
+    const lines = new Lines(stderrTerminal());
+    const cost = cost_usd === null ? "price unknown" : `about ${dollars(cost_usd)}`;
+    lines.text(
+      "",
+      `At most ${count(samples, "sample")} of ${models.join(" and ")}: about ${count(input_tokens)} input tokens, ${cost}. No tool is run. Ctrl-C stops.`,
+    );
+    printProgress(lines.toString());
+  };
+  const onProgress = (samples: number): void => progress.show(`${samples} of at most ${most} samples`);
+  return experiment({ signal: interruptSignal(), onEstimate, onProgress }).finally(progress.clear);
+}
