@@ -1,10 +1,10 @@
 import { type Belief, type Candidate, Posterior, type Question } from "./posterior.js";
-import { ascending, fillerFor, type Sampler } from "./sampler.js";
+import { ascending, fillerFor, type Observation, type Sampler } from "./sampler.js";
 
 /** A find need not be certain: the questions that follow it test it again. */
 const SURE_OF_PIECE = 0.8;
 /** Confirmation would expose a missed backup but not a missed partner, so that takes more. */
-const SURE_OF_NO_PARTNER = 0.97;
+const SURE_OF_NO_PARTNER = 0.99;
 const SURE_OF_NO_BACKUP = 0.9;
 const PRIOR_OF_NOBODY = 0.6;
 
@@ -12,10 +12,21 @@ export interface Field {
   sampler: Sampler;
   /** The pieces that may be removed, likeliest first. All others stay in every probe. */
   candidates: readonly Candidate[];
-  /** False for a probe that took out other pieces too: its outcome says nothing here. */
-  usable(removed: readonly number[]): boolean;
+  /** The outcomes so far, less those of probes that took out other pieces too. */
+  observations(): Observation[];
   /** Samples to leave for confirmation. */
   reserve: number;
+}
+
+export function candidatesFor(field: Field, { partners, others }: Question): Candidate[] {
+  const taken = new Set([...partners, ...others.flat()]);
+  return field.candidates.filter(({ piece }) => !taken.has(piece));
+}
+
+export function posteriorOf(field: Field, question: Question, candidates: Candidate[]): Posterior {
+  const posterior = new Posterior(question, candidates, PRIOR_OF_NOBODY);
+  for (const observation of field.observations()) posterior.add(observation);
+  return posterior;
 }
 
 /**
@@ -26,11 +37,9 @@ export async function bisect(field: Field, question: Question): Promise<number |
   const { sampler } = field;
   const { partners, others } = question;
   const broken = new Set(others.flat().filter((piece) => !partners.includes(piece)));
-  const candidates = field.candidates.filter(({ piece }) => !broken.has(piece) && !partners.includes(piece));
+  const candidates = candidatesFor(field, question);
   if (candidates.length === 0) return null;
-  const posterior = new Posterior(question, candidates, PRIOR_OF_NOBODY);
-  for (const seen of sampler.observations) if (field.usable(seen.probe.removed)) posterior.add(seen);
-
+  const posterior = posteriorOf(field, question, candidates);
   const sureOfNobody = partners.length > 0 ? SURE_OF_NO_PARTNER : SURE_OF_NO_BACKUP;
   const patience = 12 + 6 * Math.log2(candidates.length);
   for (let spent = 0; ; spent++) {

@@ -57,7 +57,8 @@ async function investigate(
     const field: Field = {
       sampler,
       candidates: rank(pieces, pool),
-      usable: (removed) => index === 0 || removed.every((piece) => members.has(piece)),
+      observations: () =>
+        sampler.observations.filter(({ probe }) => probe.removed.every((piece) => members.has(piece))),
       reserve: budget * CONFIRMATION_SHARE,
     };
     return await searchAndConfirm(field, progress);

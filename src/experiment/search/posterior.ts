@@ -4,7 +4,7 @@ import type { Tally, Theory } from "./types.js";
 
 export interface Candidate {
   piece: number;
-  /** Prior weight, on any scale. */
+  /** The prior chance of being a given part of a cause. */
   weight: number;
 }
 
@@ -19,6 +19,10 @@ export interface Belief {
   pieces: number[];
   /** No piece does: the partners are enough already or, with no partners, there is no such set. */
   nobody: number;
+}
+
+export function isIntact(set: readonly number[], removed: readonly number[]): boolean {
+  return !set.some((piece) => removed.includes(piece));
 }
 
 /** Scores every answer to one question against all outcomes, whatever they were sampled for. */
@@ -41,7 +45,7 @@ export class Posterior {
       tally.hits += Number(hit);
       tally.samples += 1;
     };
-    const intact = (set: readonly number[]): boolean => !set.some((p) => removed.includes(p));
+    const intact = (set: readonly number[]): boolean => isIntact(set, removed);
     if (this.question.others.some(intact)) count(this.high);
     else if (!intact(this.question.partners)) count(this.low);
     else {

@@ -1,29 +1,29 @@
 import { bisect, type Field } from "./bisect.js";
 import type { Candidate } from "./posterior.js";
 import { ascending } from "./sampler.js";
+import { simplify } from "./simplify.js";
 import type { SearchOptions, Theory } from "./types.js";
 
 /** Hints share at most this much of the prior, so the worst one costs under two halvings. */
 const HINTS_SHARE = 0.7;
-const MOST_REVISIONS = 40;
+const MOST_REVISIONS = 20;
 
 /** Orders a pool and gives it prior weights. Held pieces are in it only as the prime suspects. */
 export function rank(pieces: SearchOptions["pieces"], pool: readonly number[]): Candidate[] {
   const pull = (piece: number): number => (pieces[piece]?.hint ?? 0) ** 2 + (pieces[piece]?.held ? 1 : 0);
   const total = pool.reduce((all, piece) => all + pull(piece), 0);
-  const even = (1 - HINTS_SHARE) / pool.length;
-  return pool
-    .map((piece) => ({ piece, weight: even + (HINTS_SHARE * pull(piece)) / Math.max(1, total) }))
-    .sort((a, b) => b.weight - a.weight);
+  const perPull = HINTS_SHARE / Math.max(1, total);
+  const even = (1 - perPull * total) / pool.length;
+  return pool.map((piece) => ({ piece, weight: even + perPull * pull(piece) })).sort((a, b) => b.weight - a.weight);
 }
 
-/** Revises a theory until no question changes it, or the revisions go round in a circle. */
+/** Revises a theory until no question changes it. */
 export async function theorize(field: Field, start: Theory): Promise<Theory> {
-  const seen = new Set<string>();
-  let theory = start;
-  while (!seen.has(JSON.stringify(theory)) && seen.size < MOST_REVISIONS) {
-    seen.add(JSON.stringify(theory));
-    theory = tidy((await grow(field, theory)) ?? (await recheck(field, theory)) ?? theory);
+  let theory = tidy(simplify(field, start));
+  for (let revisions = 0; revisions < MOST_REVISIONS; revisions++) {
+    const revised = (await grow(field, theory)) ?? (await recheck(field, theory));
+    if (!revised) break;
+    theory = tidy(simplify(field, tidy(revised)));
   }
   return theory;
 }
