@@ -40,3 +40,13 @@ export function redactFacts(run: Run, { redactor = createRedactor() }: RedactOpt
   const { steps, messages, tools, ...facts } = run;
   return { ...(safeJson(facts, redactor, new Set()) as unknown as typeof facts), steps, messages, tools };
 }
+
+/** Redacts the decisions' calls alone, for analysis that quotes nothing else of the steps. */
+export function redactCalls(run: Run, { redactor = createRedactor() }: RedactOptions = {}): Run {
+  if (run.source === "trace") return run;
+  const safe = <Value>(value: Value): Value => safeJson(value, redactor, new Set()) as Value;
+  const steps = run.steps.map((step) =>
+    step.type === "llm_decision" ? { ...step, calls: safe(step.calls) } : { ...step, input: safe(step.input) },
+  );
+  return { ...run, steps };
+}

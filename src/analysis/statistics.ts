@@ -30,3 +30,26 @@ function logChoose(n: number, k: number): number {
   for (let i = 1; i <= Math.min(k, n - k); i++) sum += Math.log((n - i + 1) / i);
   return sum;
 }
+
+/** For k from 1 to the fewest runs that any task has: the mean over tasks of C(passes, k) / C(runs, k). */
+export function passHatK(tasks: Pick<Rate, "hits" | "samples">[]): number[] {
+  const fewest = tasks.reduce((least, { samples }) => Math.min(least, samples), tasks[0]?.samples ?? 0);
+  const chances = tasks.map(() => 1);
+  return Array.from({ length: fewest }, (_, drawn) => {
+    for (const [index, { hits, samples }] of tasks.entries())
+      chances[index] = ((chances[index] ?? 0) * Math.max(0, hits - drawn)) / (samples - drawn);
+    return mean(chances) ?? 0;
+  });
+}
+
+export function mean(values: number[]): number | null {
+  // Twelve digits drop the noise of adding binary fractions.
+  return values.length === 0
+    ? null
+    : Number((values.reduce((sum, value) => sum + value, 0) / values.length).toPrecision(12));
+}
+
+export function median(values: number[]): number | null {
+  const sorted = values.toSorted((a, b) => a - b);
+  return mean(sorted.slice(Math.ceil(sorted.length / 2) - 1, Math.floor(sorted.length / 2) + 1));
+}

@@ -36,3 +36,13 @@ export function positiveInteger(text: string): number {
   if (Number.isSafeInteger(value) && value >= 1) return value;
   throw new InvalidArgumentError("It must be a whole number from 1.");
 }
+
+/** Parses a list such as `claude, gpt`, also with Chinese commas. */
+export function commaList(text: string): string[] {
+  const items = text
+    .split(/[,，、]/)
+    .map((item) => item.trim())
+    .filter((item) => item !== "");
+  if (items.length > 0) return items;
+  throw new InvalidArgumentError("It must name at least one.");
+}

@@ -12,6 +12,8 @@ const COMMANDS: Record<string, string> = {
   explain: "Show what a run decided, and why",
   why: "Find the cause of a decision, by experiment",
   whatif: "Ask one step again, changed",
+  compare: "Set runs side by side: divergence, stability, cost",
+  replay: "Run today's agent against a recording, or go on live from a step",
 };
 
 interface CommandModule {

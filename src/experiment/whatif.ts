@@ -1,3 +1,4 @@
+import { redactRun } from "../analysis/redact-run.js";
 import { fisherP, rateOf } from "../analysis/statistics.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { loadSettings } from "../settings/load-settings.js";
@@ -51,12 +52,13 @@ export const DEFAULT_SAMPLES = 10;
 export const SIGNIFICANT = 0.05;
 
 /** Asks one step again, as it was and as changed, several times each. */
-export async function whatif(run: Run, options: WhatifOptions): Promise<WhatifResult> {
+export async function whatif(given: Run, options: WhatifOptions): Promise<WhatifResult> {
   const { match, samples = DEFAULT_SAMPLES } = options;
   if (!hasEdits(options) && options.model === undefined) {
     const fix = "Give at least one of --drop, --replace, --result, --system, --describe and --model.";
     throw new DecisionTracerError({ code: "no_edit", problem: "Nothing is changed.", fix });
   }
+  const run = redactRun(given);
   const settings = loadSettings(options);
   const { step, reply, request, notes } = subjectOf(run, options.step);
   checkEdits(run, options, request);

@@ -1,4 +1,5 @@
 import { readReply } from "../analysis/chain/reasoning.js";
+import { redactRun } from "../analysis/redact-run.js";
 import { rateOf } from "../analysis/statistics.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { loadSettings } from "../settings/load-settings.js";
@@ -35,8 +36,9 @@ interface Miss {
 }
 
 /** Finds the smallest pieces of context that cause a decision, by asking the model again without them. */
-export async function why(run: Run, options: WhyOptions = {}): Promise<Finding> {
+export async function why(given: Run, options: WhyOptions = {}): Promise<Finding> {
   const { match, budget = DEFAULT_BUDGET, concurrency = DEFAULT_CONCURRENCY } = options;
+  const run = redactRun(given);
   const settings = loadSettings(options);
   const { step, reply, request, notes } = subjectOf(run, options.step);
   const target = targetFor(settings, step.model, options.model);

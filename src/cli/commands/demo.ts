@@ -1,6 +1,8 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
 import { explainRun } from "../../analysis/explain-run.js";
+import { compareBlocks } from "../../report/compare-blocks.js";
+import { toTerminal } from "../../report/document/to-terminal.js";
 import { formatWhatif } from "../../report/format-whatif.js";
 import { formatWhy } from "../../report/format-why.js";
 import { commandLine } from "../../report/shell.js";
@@ -10,16 +12,16 @@ import { addJsonOption, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 
 const OPENING =
-  "The model in this demo is scripted: a few rules on a local server, which need no key. The agent, its tools, the tracer and the experiments are the real ones.";
+  "Each model in this demo is scripted: a few rules on a local server, which need no key. The agent, its tools, the tracer and the experiments are the real ones.";
 
 export function define(command: Command): void {
   examples(addJsonOption(command), "demo");
   command.action(async ({ json }: { json?: boolean }) => {
     const { runDemo } = await import("../../testing/run-demo.js");
-    const { run, traceFile, finding, flipped } = await runDemo();
+    const { run, traceFile, finding, flipped, comparison } = await runDemo();
     const chain = await explainRun(run);
     if (chain.status !== "ok") process.exitCode = 1;
-    if (json) return printJson({ run: chain, why: finding, whatif: flipped });
+    if (json) return printJson({ run: chain, why: finding, whatif: flipped, compare: comparison });
 
     const terminal = stdoutTerminal();
     const trace = relative(process.cwd(), traceFile);
@@ -49,6 +51,8 @@ export function define(command: Command): void {
             formatWhatif(flipped, terminal),
           ]
         : []),
+      lead("Would another model decide the same?", "compare", trace),
+      toTerminal(compareBlocks(comparison), terminal),
       lead(
         "For a real model, run decision-tracer init, set TAOTOKEN_API_KEY, and then:",
         "run",

@@ -1,57 +1,100 @@
 import type { Command } from "commander";
+import { compareRuns } from "../../analysis/compare/compare-runs.js";
 import { explainRun } from "../../analysis/explain-run.js";
+import type { MatrixOptions } from "../../langchain/agent/run-matrix.js";
+import type { RunTaskOptions } from "../../langchain/agent/run-task.js";
+import { compareBlocks } from "../../report/compare-blocks.js";
 import { commandLine } from "../../report/shell.js";
-import { totalsText } from "../../report/story/format-chain.js";
+import { modelText, totalsText } from "../../report/story/format-chain.js";
 import { formatProgress } from "../../report/story/format-progress.js";
 import { Lines } from "../../report/story/lines.js";
-import { shortId } from "../../report/units.js";
+import { count, shortId } from "../../report/units.js";
+import type { Settings } from "../../settings/settings.js";
+import { addConcurrencyOption } from "../experiment-options.js";
 import { interruptSignal } from "../interrupt.js";
-import { addJsonOption, configOf, examples } from "../options.js";
+import { addJsonOption, commaList, configOf, examples, positiveInteger } from "../options.js";
 import { print, printJson, printProblem, printProgress, stderrTerminal, stdoutTerminal } from "../output.js";
+import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
 import { settingsOf } from "../traces.js";
 
-interface Options {
-  model?: string;
+interface Options extends FormatOptions {
+  model?: string[];
+  repeat?: number;
+  concurrency?: number;
   agent?: string;
   root?: string;
-  json?: boolean;
 }
+
+type Setup = FormatOptions & { config: Settings };
 
 export function define(command: Command): void {
   command
     .argument("<task...>", "what the agent is to do")
-    .option("--model <key>", "a model from the settings (default: the default one)")
+    .option("--model <keys>", "a model from the settings, or several to compare", commaList)
+    .option("--repeat <n>", "runs for each model", positiveInteger)
     .option("--agent <module>", "a module that exports your agent (default: the file-reading one)")
     .option("--root <folder>", "what the file-reading agent may read (default: the project)");
   examples(
-    addJsonOption(command),
+    addMarkdownOption(addJsonOption(addConcurrencyOption(command))),
     'run "Which model is the default?"',
-    'run "Refund order 7" --agent agent.mjs --model gpt',
+    'run "Refund order 7" --agent agent.mjs --model claude,gpt --repeat 3',
   );
-  command.action(async (words: string[], { json, ...options }: Options) => {
-    const settings = settingsOf(command);
-    const { runTask } = await import("../../langchain/agent/run-task.js");
-    const run = await runTask(words.join(" "), {
-      ...options,
-      config: settings,
-      signal: interruptSignal(),
-      onStep: (step) => printProgress(formatProgress(step, stderrTerminal())),
-    });
-    const chain = await explainRun(run, { settings });
-    if (json) await printJson(chain);
-    else if (chain.final_output) {
-      const answer = new Lines(stdoutTerminal());
-      answer.text("", chain.final_output);
-      await print(answer.toString());
-    }
-    if (chain.error) printProblem("Error", chain.error.message, chain.error.fix);
-
-    const closing = new Lines(stderrTerminal());
-    closing.text("", `${totalsText(chain)}${chain.scripted ? " · a scripted model" : ""}`);
-    const config = configOf(command);
-    const explain = commandLine("explain", "--run", shortId(chain.trace_id), ...(config ? ["--config", config] : []));
-    if (settings.tracing.enabled) closing.command("See why:", explain);
-    printProgress(closing.toString());
-    if (chain.status !== "ok") process.exitCode = 1;
+  command.action(async (words: string[], { model: models, ...options }: Options) => {
+    const setup = { ...options, config: settingsOf(command), signal: interruptSignal() };
+    const isMatrix = (models?.length ?? 1) * (options.repeat ?? 1) > 1 || options.markdown;
+    const task = words.join(" ");
+    await (isMatrix
+      ? runMany(task, { ...setup, models })
+      : runOne(task, { ...setup, model: models?.[0] }, configOf(command)));
   });
+}
+
+async function runOne(task: string, options: RunTaskOptions & Setup, configFile: string | undefined): Promise<void> {
+  const { runTask } = await import("../../langchain/agent/run-task.js");
+  const run = await runTask(task, {
+    ...options,
+    onStep: (step) => printProgress(formatProgress(step, stderrTerminal())),
+  });
+  const chain = await explainRun(run, { settings: options.config });
+  if (options.json) await printJson(chain);
+  else if (chain.final_output) {
+    const answer = new Lines(stdoutTerminal());
+    answer.text("", chain.final_output);
+    await print(answer.toString());
+  }
+  if (chain.error) printProblem("Error", chain.error.message, chain.error.fix);
+
+  const closing = new Lines(stderrTerminal());
+  closing.text("", `${totalsText(chain)}${chain.scripted ? " · a scripted model" : ""}`);
+  const explain = commandLine(
+    "explain",
+    "--run",
+    shortId(chain.trace_id),
+    ...(configFile ? ["--config", configFile] : []),
+  );
+  if (options.config.tracing.enabled) closing.command("See why:", explain);
+  printProgress(closing.toString());
+  if (chain.status !== "ok") process.exitCode = 1;
+}
+
+async function runMany(task: string, options: MatrixOptions & Setup): Promise<void> {
+  const { runMatrix } = await import("../../langchain/agent/run-matrix.js");
+  const { runs, failures } = await runMatrix(task, {
+    ...options,
+    onRun(run, done, total) {
+      const line = new Lines(stderrTerminal());
+      line.text(
+        "",
+        `${done}/${total} ${shortId(run.trace_id)} ${modelText(run)}: ${run.status}, ${count(run.steps.length, "step")}`,
+      );
+      printProgress(line.toString());
+    },
+  });
+  const comparison = await compareRuns(runs, { settings: options.config, asOneTask: true });
+  await printReport({ ...comparison, failures }, () => compareBlocks(comparison), options);
+  for (const [model, error] of new Map(runs.flatMap(({ model, error }) => (error ? [[model, error] as const] : [])))) {
+    printProblem("Error", `${model}: ${error.message}`, error.fix);
+  }
+  for (const { model, error } of failures) printProblem("Error", `${model} was not run. ${error}`);
+  if (failures.length > 0 || runs.some(({ status }) => status !== "ok")) process.exitCode = 1;
 }

@@ -1,6 +1,7 @@
 // Free text differs in every sample, so "the same decision" is as much of the recorded one as the model repeats.
 import { isDeepStrictEqual } from "node:util";
 import { excerpt } from "../../analysis/chain/excerpt.js";
+import { plainText, textPattern } from "../../analysis/text-pattern.js";
 import { isRecord, type Json } from "../../trace/json.js";
 import { type Action, callsText, firstSentence } from "./action.js";
 
@@ -15,13 +16,10 @@ type Chosen = Action["calls"][number];
 
 /** Whether the answer, or the calls and their arguments, hold the text or match it as a regular expression. */
 export function patternTest(match: string): DecisionTest {
-  const pattern = regExpOf(match);
+  const matches = textPattern(match);
   return {
     description: `a reply that matches "${match}"`,
-    holds(action) {
-      const text = action.calls.length > 0 ? callsText(action) : action.said;
-      return text.toLowerCase().includes(match.toLowerCase()) || pattern?.test(text) === true;
-    },
+    holds: (action) => matches(action.calls.length > 0 ? callsText(action) : action.said),
   };
 }
 
@@ -50,17 +48,12 @@ function sameCalls(recorded: Chosen[], baseline: Action[]): DecisionTest {
 
 function sameAnswer(said: string, baseline: Action[]): DecisionTest {
   const answers = baseline.filter(({ calls }) => calls.length === 0);
-  const plain = (text: string): string =>
-    text
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}]+/gu, " ")
-      .trim();
   for (const [part, words] of [
     [String, "the answer"],
     [firstSentence, "an answer that begins"],
   ] as const) {
-    const wanted = plain(part(said));
-    const holds = (action: Action): boolean => action.calls.length === 0 && plain(part(action.said)) === wanted;
+    const wanted = plainText(part(said));
+    const holds = (action: Action): boolean => action.calls.length === 0 && plainText(part(action.said)) === wanted;
     if (mostly(answers, holds)) return { description: `${words} "${excerpt(part(said), 120)}"`, holds };
   }
   return {
@@ -83,13 +76,4 @@ function makes({ calls }: Action, tool: string, fields: [string, Json][]): boole
 
 function mostly(actions: Action[], holds: (action: Action) => boolean): boolean {
   return actions.filter(holds).length * 2 >= actions.length;
-}
-
-function regExpOf(source: string): RegExp | undefined {
-  try {
-    return new RegExp(source, "i");
-  } catch {
-    // Such as "C++", which can only be meant as text.
-    return undefined;
-  }
 }

@@ -1,0 +1,80 @@
+import { OMITTED } from "../../trace/events.js";
+import type { Run } from "../../trace/run.js";
+import { excerpt } from "../chain/excerpt.js";
+import type { RunSummary } from "../chain/types.js";
+import { plainText } from "../text-pattern.js";
+import { type Turn, turnsOf } from "./turns.js";
+import type { ComparedRun } from "./types.js";
+
+/** What a comparison keeps of a run, so that it can take more runs than fit in memory. */
+export interface Digest
+  extends ComparedRun,
+    Pick<RunSummary, "scripted" | "usage" | "cost_usd" | "total_steps" | "total_latency_ms" | "tool_sequence"> {
+  /** Equal for runs of one task. */
+  taskKey: string;
+  task_id: string;
+  task: string | null;
+  tool_errors: number;
+  turns: Turn[];
+  /** The whole answer, without case, punctuation or spacing. */
+  answerKey: string;
+}
+
+const ANSWER_LENGTH = 160;
+/** Rewards are sums of floats. */
+const PASS = 1 - 1e-6;
+
+export function digestOf(run: Run, summary: RunSummary, expected?: (answer: string) => boolean): Digest {
+  const {
+    trace_id,
+    model,
+    trial,
+    status,
+    scripted,
+    usage,
+    cost_usd,
+    total_steps,
+    total_latency_ms,
+    tool_sequence,
+    final_output,
+  } = summary;
+  const task = summary.task === OMITTED ? null : summary.task;
+  const passed = expected
+    ? status === "ok" && expected(final_output ?? "")
+    : run.reward === null
+      ? null
+      : run.reward >= PASS;
+  return {
+    ...{
+      trace_id,
+      model,
+      trial,
+      status,
+      passed,
+      scripted,
+      usage,
+      cost_usd,
+      total_steps,
+      total_latency_ms,
+      tool_sequence,
+    },
+    taskKey: taskKeyOf(run),
+    task_id: run.task_id ?? (task === null ? trace_id : excerpt(task)),
+    task: task && excerpt(task),
+    answer: final_output && excerpt(final_output, ANSWER_LENGTH),
+    answerKey: plainText(final_output ?? ""),
+    tool_errors: run.steps.filter((step) => step.type === "tool_call" && step.error).length,
+    turns: turnsOf(run),
+  };
+}
+
+/** Equal for runs of one task. Benchmarks each number their tasks from 0, and a run with an unknown task stands alone. */
+export function taskKeyOf({ task_id, task, trace_id, metadata }: Run): string {
+  if (task_id !== null) return JSON.stringify([metadata.source ?? null, task_id]);
+  return task === null || task === OMITTED ? trace_id : task.trim();
+}
+
+/** A failed call says nothing of the path that the model would have taken. */
+export function hasPath({ status }: Pick<Digest, "status">): boolean {
+  return status !== "error" && status !== "aborted";
+}

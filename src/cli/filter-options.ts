@@ -1,0 +1,34 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { RunStatus } from "../trace/events.js";
+import { commaList } from "./options.js";
+
+const STATUSES: RunStatus[] = ["ok", "error", "step_limit", "aborted", "paused", "unfinished"];
+const SECONDS: Record<string, number> = { m: 60, h: 3600, d: 86_400 };
+
+/** The options that make a `RunFilter`. */
+export function addFilterOptions(command: Command): Command {
+  return command
+    .option("--model <text>", "only runs whose model's id holds this")
+    .option("--status <list>", `only these: ${STATUSES.join(", ")}`, statuses)
+    .option("--tool <name>", "only runs that chose this tool")
+    .option("--tag <tag>", "only runs with this tag")
+    .option("--task-id <id>", "only runs of this task")
+    .option("--text <text>", "only runs that mention this")
+    .option("--since <time>", "only runs since a date, or within 30m, 12h, 7d", since);
+}
+
+function statuses(text: string): RunStatus[] {
+  const names = commaList(text) as RunStatus[];
+  if (names.every((name) => STATUSES.includes(name))) return names;
+  throw new InvalidArgumentError(`The statuses are ${STATUSES.join(", ")}.`);
+}
+
+function since(text: string): number {
+  const [, amount, unit = ""] = /^(\d+)([mhd])$/.exec(text) ?? [];
+  if (amount) return Date.now() / 1000 - Number(amount) * (SECONDS[unit] ?? 0);
+  // A bare date would be read as UTC, though the list shows local time.
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  if (Number.isNaN(time))
+    throw new InvalidArgumentError("Write a date such as 2026-03-14, or an age such as 30m, 12h or 7d.");
+  return time / 1000;
+}
