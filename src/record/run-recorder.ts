@@ -13,6 +13,7 @@ import { EventLog } from "./event-log.js";
 import { MessagePool, type Written } from "./message-pool.js";
 import { type Origin, Privacy } from "./privacy.js";
 import type { Recording } from "./recording.js";
+import { replayScope } from "./replay-scope.js";
 import { same, snapshot } from "./snapshot.js";
 import { ToolPool } from "./tool-pool.js";
 
@@ -60,7 +61,9 @@ export class RunRecorder {
     this.privacy = new Privacy(recording.include, recording.redactor());
     this.messages = new MessagePool(this.privacy);
     this.tools = new ToolPool(this.privacy);
-    this.#log = new EventLog(recording);
+    const replay = replayScope();
+    const onEvent = recording.onEvent === replay?.onEvent ? recording.onEvent : undefined;
+    this.#log = new EventLog(replay && !replay.parent ? { ...recording, file: null, onEvent } : recording);
   }
 
   start(start: RunStart, gitCommit: string | null): void {
@@ -89,6 +92,7 @@ export class RunRecorder {
       tags: tags?.length ? (privacy.json("label", tags) as string[]) : undefined,
       metadata: metadata && (privacy.json("label", metadata) as JsonObject),
       thread_id: thread_id && privacy.text("label", thread_id),
+      replay_of: replayScope()?.parent ?? undefined,
       resume: start.resume,
       partial: start.partial,
       excluded: privacy.excluded,

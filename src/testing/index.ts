@@ -1,4 +1,6 @@
 export { exampleModels } from "./example-models.js";
+export { type ReplayOptions, replay } from "./replay.js";
+export { type ReplayModel, replayModel, replayTools } from "./replay-model.js";
 export { type Demo, runDemo } from "./run-demo.js";
 export {
   type ScriptedGateway,

@@ -45,12 +45,11 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
     if (step?.finished) onStep?.(step, folder.run);
   };
   const tracer = new DecisionTracer({ config, traceFile, onEvent });
-  const runId = randomUUID();
   const started = Date.now() / 1000;
   // An agent with a checkpointer needs a thread, and each task gets its own.
-  const configurable = Object(agent).checkpointer ? { thread_id: runId } : undefined;
+  const configurable = Object(agent).checkpointer ? { thread_id: randomUUID() } : undefined;
   const failure = await agent
-    .invoke(inputFor(agent, task), { callbacks: [tracer], runId, tags, metadata, signal, configurable })
+    .invoke(inputFor(agent, task), { callbacks: [tracer], tags, metadata, signal, configurable })
     .then(
       () => undefined,
       (error: unknown) => error,

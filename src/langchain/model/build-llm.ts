@@ -4,6 +4,7 @@ import { loadSettings } from "../../settings/load-settings.js";
 import { resolveModel } from "../../settings/resolve-model.js";
 import type { SettingsOptions } from "../../settings/settings.js";
 import { ChatGateway } from "./chat-gateway.js";
+import { currentStandIn } from "./stand-in.js";
 
 export interface BuildLlmOptions extends SettingsOptions, Pick<BaseChatModelParams, "callbacks" | "tags" | "metadata"> {
   /** These two beat the candidate's own. */
@@ -25,5 +26,7 @@ export function buildLlm(modelKey = "default", options: BuildLlmOptions = {}): C
     max_tokens: maxTokens ?? candidate.max_tokens,
     extra_body: { ...candidate.extra_body, ...extraBody },
   };
-  return new ChatGateway({ model, apiKey: readApiKey(model), streaming }, { callbacks, tags, metadata });
+  // A replay needs no key.
+  const apiKey = currentStandIn() ? undefined : readApiKey(model);
+  return new ChatGateway({ model, apiKey, streaming }, { callbacks, tags, metadata });
 }

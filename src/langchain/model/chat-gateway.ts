@@ -24,14 +24,17 @@ import { authorOf } from "./echo.js";
 import { chunkOf } from "./reply-chunks.js";
 import { replyEvents } from "./reply-events.js";
 import { replyFields, withUniqueCallIds } from "./reply-fields.js";
+import { currentStandIn, type StandIn } from "./stand-in.js";
 import { type ReplyPiece, streamReply } from "./stream-reply.js";
 import { structuredOutput } from "./structured-output.js";
 import { wireMessages } from "./wire-messages.js";
 
 export interface Connection {
   model: ResolvedModel;
-  apiKey: string | null;
+  /** Undefined: read when a call is made. */
+  apiKey: string | null | undefined;
   streaming: boolean | undefined;
+  standIn?: StandIn;
 }
 
 type Options = ChatGateway["ParsedCallOptions"];
@@ -188,25 +191,42 @@ export class ChatGateway extends BaseChatModel<ChatGatewayCallOptions> {
     options: Options,
     { onDelta, signal }: Pick<AskOptions, "onDelta" | "signal">,
   ): Promise<GatewayReply> {
-    const { model, apiKey } = this.#connection;
     const observers = options[CALL_LINK]?.observers[options.promptIndex ?? 0] ?? [];
-    const request: ChatRequest = {
+    const own: ChatRequest = {
       ...(onDelta && !this.disableStreaming && STREAMED),
       ...this.invocationParams(options),
       messages: await wireMessages(messages, this.#author),
     };
+    const answer = (this.#connection.standIn ?? currentStandIn())?.(own);
+    const live = answer && "model" in answer ? answer : undefined;
+    const request = live?.request ?? own;
     for (const observer of observers) observer.request(request);
-    const reply = await ask(model, request, {
-      apiKey,
+    const onPartialReply = (partial: GatewayReply): void => {
+      for (const observer of observers) observer.partialReply(partial);
+    };
+    if (answer && "error" in answer) throw answer.error;
+    if (answer && "reply" in answer) {
+      onPartialReply(answer.reply);
+      const { reasoning, text } = answer.reply;
+      if (reasoning) onDelta?.({ kind: "reasoning", text: reasoning.text });
+      if (text !== "") onDelta?.({ kind: "text", text });
+      return withUniqueCallIds(answer.reply, request.messages);
+    }
+    const reply = await ask(live?.model ?? this.#connection.model, request, {
+      // A key goes only to the model it was read for.
+      apiKey: live ? undefined : this.#connection.apiKey,
       signal,
       onDelta,
       onRetry(retry) {
         for (const observer of observers) observer.retry(retry);
       },
-      onPartialReply(partial) {
-        for (const observer of observers) observer.partialReply(partial);
-      },
+      onPartialReply,
     });
+    if (live) {
+      // A reply that is refused has been paid for, so the trace keeps it.
+      onPartialReply(reply);
+      live.check(reply);
+    }
     return withUniqueCallIds(reply, request.messages);
   }
 }

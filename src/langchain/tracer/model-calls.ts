@@ -90,6 +90,8 @@ export function modelEnd(capture: Capture, span: Span, result: LLMResult): void 
     );
     return;
   }
+  // A replayed reply has used no tokens. From a server, zeros would mean that they were not counted.
+  reply.usage ??= span.partialReply?.usage ?? null;
   span.begin?.();
   const { steps } = span.scope;
   if (span.model) steps.modelEnd(span.model, reply, result.generations[0]?.slice(1).map(generationText));
