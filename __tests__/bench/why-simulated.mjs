@@ -51,6 +51,10 @@ const ROWS = {
   },
   "a line overrides a suppressor": override,
   "a line overrides a suppressor, true hint": { ...override, hints: { a: 1 } },
+  "worst case: the search is always fooled, confirmation is a coin flip": {
+    truth: [],
+    rate: (has, phase) => (phase === "confirm" ? 0.5 : Number(has("a"))),
+  },
 };
 
 async function trial({ truth, rate, hints = {}, size = 64 }, random) {
@@ -59,7 +63,7 @@ async function trial({ truth, rate, hints = {}, size = 64 }, random) {
   const at = Object.fromEntries([...places].map((place, index) => ["tabcd"[index], place]));
   const pieces = Array.from({ length: size + 1 }, (_, index) => ({ hint: 0, held: index === 0 }));
   for (const [name, hint] of Object.entries(hints)) pieces[at[name]].hint = hint;
-  const sample = async ({ removed }) => random() < rate((name) => !removed.includes(at[name]));
+  const sample = async ({ removed, phase }) => random() < rate((name) => !removed.includes(at[name]), phase);
   const { causes, samples } = await findCauses({ pieces, sample, budget: 250, concurrency: 4 });
   const expected = truth.map((set) => [...set].map((name) => at[name]));
   const found = causes.map((cause) => cause.pieces);

@@ -4,6 +4,7 @@ import type { Probe, SearchOptions, Tally } from "./types.js";
 
 const FIRST_SAMPLES = 4;
 const ODDS_TO_SEARCH = 8;
+const FIRST_ODDS_TO_GIVE_UP = 0.02;
 const MOST_SAMPLES = 14;
 const STRONG_HINT = 0.5;
 
@@ -64,5 +65,5 @@ export async function showsGap(
 
 /** Rises with the samples spent: a gap that is slow to show is too small to search in. */
 function oddsToGiveUp(samples: number): number {
-  return Math.min(1, 0.04 * 2 ** (samples - FIRST_SAMPLES));
+  return Math.min(1, FIRST_ODDS_TO_GIVE_UP * 2 ** (samples - FIRST_SAMPLES));
 }

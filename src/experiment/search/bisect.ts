@@ -6,7 +6,7 @@ const SURE_OF_PIECE = 0.8;
 /** Confirmation would expose a missed backup but not a missed partner, so that takes more. */
 const SURE_OF_NO_PARTNER = 0.99;
 const SURE_OF_NO_BACKUP = 0.9;
-const PRIOR_OF_NOBODY = 0.6;
+const PRIOR_OF_NOBODY = 0.5;
 
 export interface Field {
   sampler: Sampler;
