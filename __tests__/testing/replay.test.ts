@@ -204,6 +204,9 @@ describe("offline", () => {
     writeFileSync(file, JSON.stringify({ messages }));
     const result = await replay(await loadRun(file), { config: gateway.settings(), agent: plain });
     expect(result).toMatchObject({ difference: null, replayed: { decisions: 3, tools: 1 } });
+    writeFileSync(file, JSON.stringify({ messages: messages.slice(0, -1) }));
+    const cut = await replay(await loadRun(file), { config: gateway.settings(), agent: plain });
+    expect(cut).toMatchObject({ difference: null, replayed: { decisions: 2, tools: 1 } });
   });
 
   test("leaves a run beside it alone, and LangChain as it was", async () => {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { isAsRecorded } from "../../analysis/request-diff.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
@@ -89,6 +90,8 @@ async function play(session: Session, agent: TaskAgent, options: ReplayRunOption
   const { config, traceFile, input } = options;
   const tracer = new DecisionTracer({ config, traceFile, onEvent, ...(!plan && { enabled: false }) });
   const signal = AbortSignal.any([session.controller.signal, ...(options.signal ? [options.signal] : [])]);
+  // LangChain leaves a listener on it for each invocation.
+  setMaxListeners(0, signal);
   const all = turnsOf(run);
   // The user's later turns answered the recorded replies, so a live run is one turn.
   const turns = plan ? all.filter(({ step }, index) => index === 0 || step <= plan.from).slice(-1) : all;

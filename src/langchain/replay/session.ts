@@ -59,6 +59,9 @@ export class Session implements ModelScope {
       this.live.decisions++;
       return { ...liveRequest(this.run, plan, request), check: (reply) => this.#checkCalls(reply) };
     }
+    // Such a log does not say whether the agent stopped there or was stopped.
+    if (!this.playback.next && this.run.source === "messages" && this.run.steps.at(-1)?.type === "tool_call")
+      this.stop("replay_ended", "The log ends with a tool call.", "Nothing is left to replay.");
     const { step, difference } = this.playback.decision(request, basis);
     this.#note(difference);
     const answer = step ? recordedAnswer(step) : { error: new Error("The recording has no such call.") };
@@ -79,7 +82,7 @@ export class Session implements ModelScope {
       this.live.tools++;
       return null;
     }
-    if (step?.paused && !plan) this.stop("replay_paused", "The recording pauses here.", "Nothing is left to replay.");
+    if (step?.paused && !plan) this.stop("replay_ended", "The recording pauses here.", "Nothing is left to replay.");
     if (!step || difference || step.paused || (step.output === null && !step.error))
       this.#noResult(difference?.after ?? name ?? kind);
     this.replayed.tools++;
