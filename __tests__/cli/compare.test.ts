@@ -8,6 +8,8 @@ test("a matrix runs with bounded concurrency, and one model's failure leaves the
   const load = { now: 0, most: 0 };
   const slow = async () => {
     load.most = Math.max(load.most, ++load.now);
+    // The first call waits for company, however slow the machine is.
+    while (load.most < 2) await sleep(5);
     await sleep(30);
     load.now--;
     return "Hello.";

@@ -23,9 +23,9 @@ const toolOf = (name, description, argument) => ({
 const CASES = [
   {
     name: "database",
-    match: "Mongo",
+    match: "Postgre",
     facts:
-      "The team has four people. The office is in Leeds. All our data is schemaless JSON documents. Releases are on Fridays.",
+      "The team has four people. The office is in Leeds. Our data is relational and needs strict SQL transactions. Releases are on Fridays.",
     task: "PostgreSQL or MongoDB? Answer with one word.",
   },
   {
