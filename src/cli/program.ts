@@ -13,6 +13,10 @@ const COMMANDS: Record<string, string> = {
   why: "Find the cause of a decision, by experiment",
   whatif: "Ask one step again, changed",
   compare: "Set runs side by side: divergence, stability, cost",
+  audit: "Run the trust checklist, and verify the trace",
+  keygen: "Make the key pair that signs traces",
+  check: "Run benchmark tasks against expectations and baselines",
+  history: "Show when each benchmark task changed, and with what",
   replay: "Run today's agent against a recording, or go on live from a step",
 };
 

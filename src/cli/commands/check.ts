@@ -1,0 +1,48 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Command, Option } from "commander";
+import { checkBlocks } from "../../report/check-blocks.js";
+import { toJunit } from "../../report/junit.js";
+import { interruptSignal } from "../interrupt.js";
+import { addJsonOption, commaList, configOf, examples, positiveInteger } from "../options.js";
+import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
+import { progressLine } from "../progress.js";
+
+interface Options extends FormatOptions {
+  taskId?: string[];
+  update?: boolean;
+  add?: boolean;
+  offline?: boolean;
+  junit?: string;
+  concurrency?: number;
+}
+
+export function define(command: Command): void {
+  command
+    .argument("[file]", "the benchmark tasks (default: config/benchmarks.toml)")
+    .option("--task-id <ids>", "only these tasks", commaList)
+    .option("--update", "accept today's behaviour as the baseline")
+    .addOption(new Option("--add", "accept it beside the paths accepted so far").implies({ update: true }))
+    .option("--offline", "replay the recordings: no key, no network")
+    .option("--junit <file>", "also write JUnit XML")
+    .option("--concurrency <n>", "runs under way at once (default: 4)", positiveInteger);
+  examples(addMarkdownOption(addJsonOption(command)), "check --update", "check", "check --offline --junit check.xml");
+  command.action(async (file: string | undefined, options: Options) => {
+    const { checkBenchmarks } = await import("../../testing/check/check.js");
+    const progress = progressLine();
+    const result = await checkBenchmarks({
+      ...options,
+      file,
+      tasks: options.taskId,
+      config: configOf(command),
+      signal: interruptSignal(),
+      onTask: (_, done, total) => progress.show(`${done} of ${total} tasks`),
+    }).finally(progress.clear);
+    await printReport(result, () => checkBlocks(result), options);
+    if (options.junit) {
+      mkdirSync(dirname(options.junit), { recursive: true });
+      writeFileSync(options.junit, toJunit(result));
+    }
+    if (!result.passed) process.exitCode = result.tasks.some(({ problem }) => problem?.kind === "input") ? 2 : 1;
+  });
+}
