@@ -23,7 +23,7 @@ export function reasonText({ reason, full, emptied, causes }: Finding): string |
     case "not_reproduced":
       return `With the same context the decision came only ${full.hits} of ${full.samples} times, too seldom to trace. It may have been chance.`;
     case "no_gap":
-      return `The decision came ${full.hits} of ${full.samples} times with the whole context, and ${emptied.hits} of ${emptied.samples} with its text taken out. It follows the model, chance, or what cannot be taken out: the tools' names and earlier calls.`;
+      return `The decision came ${full.hits} of ${full.samples} times with the whole context, and ${emptied.hits} of ${emptied.samples} with its text taken out. It may follow the model itself, chance, or what cannot be taken out: the tools' names and earlier calls.`;
     case "not_confirmed":
       return `${more} context matters, but no further piece of it held up on fresh samples.`;
     case "budget":

@@ -6,6 +6,7 @@ const FIRST_SAMPLES = 4;
 const ODDS_TO_SEARCH = 8;
 const FIRST_ODDS_TO_GIVE_UP = 0.02;
 const MOST_SAMPLES = 14;
+const STEADY = 0.7;
 const STRONG_HINT = 0.5;
 
 /** The anchor's samples with exactly these pieces out. */
@@ -31,26 +32,69 @@ export async function reproduces(sampler: Sampler): Promise<boolean> {
   return anchorTally(sampler, []).hits >= 3;
 }
 
+export interface Pool {
+  pieces: number[];
+  /** Whether a few probes speak for testing it in full. */
+  isPromising(sampler: Sampler, gapless: readonly (readonly number[])[]): Promise<boolean>;
+}
+
 /**
- * The groups of pieces to look for a gap in, in turn. The hinted pieces come last, alone: a cause
- * that only overrides some other line shows no gap when both are removed.
+ * The groups of pieces to look for a gap in, in turn. A cause that only overrides some other line shows no gap when
+ * both are removed, so after the whole come the hinted pieces alone, and then halves that may part the two.
  */
-export function poolsOf(pieces: SearchOptions["pieces"]): number[][] {
+export function poolsOf(pieces: SearchOptions["pieces"]): Pool[] {
   const all = [...pieces.keys()];
   const free = all.filter((index) => !pieces[index]?.held);
   const hinted = free.filter((index) => (pieces[index]?.hint ?? 0) >= STRONG_HINT);
-  return [free, free.length < all.length ? all : [], hinted.length < free.length ? hinted : []].filter(
-    (pool) => pool.length > 0,
-  );
+  const isPart = (pool: number[]): boolean => pool.length < free.length;
+  const missesOnce = (pool: number[]): Pool => ({
+    pieces: pool,
+    isPromising: async (sampler) => free.length === 0 || (await sampler.round(probes(pool, 2))).includes(false),
+  });
+  return [
+    { pieces: free, isPromising: async () => true },
+    ...(free.length < all.length ? [missesOnce(all)] : []),
+    ...[hinted].filter(isPart).map(missesOnce),
+    ...halvesOf(free).filter(isPart).map(missesTwice),
+  ].filter((pool) => pool.pieces.length > 0);
 }
 
-/** Whether removing the pool makes the decision rare. Pools with no gap count as the baseline. */
+/** Three ways to halve, which part seven pairs in eight: by position, by alternate pieces, and by alternate quarters and pairs. */
+function halvesOf(pool: number[]): number[][] {
+  const part = (place: number, parts: number): number => Math.floor((place * parts) / pool.length);
+  const splits = [
+    (place: number) => part(place, 2),
+    (place: number) => place,
+    (place: number) => part(place, 4) + (place >> 1),
+  ];
+  return splits.flatMap((side) => [0, 1].map((kept) => pool.filter((_, place) => side(place) % 2 !== kept)));
+}
+
+/** Where the decision is unsteady anyway, single misses say nothing. */
+function missesTwice(pool: number[]): Pool {
+  return {
+    pieces: pool,
+    async isPromising(sampler, gapless) {
+      const { hits, samples } = baselineOf(sampler, gapless);
+      if (hits < STEADY * samples) return false;
+      for (const probe of probes(pool, 2)) if ((await sampler.round([probe])).includes(true)) return false;
+      return true;
+    },
+  };
+}
+
+/** Pools with no gap count as the full context does. */
+function baselineOf(sampler: Sampler, gapless: readonly (readonly number[])[]): Tally {
+  return sum(...[[], ...gapless].map((removed) => anchorTally(sampler, removed)));
+}
+
+/** Whether removing the pool makes the decision rare. */
 export async function showsGap(
   sampler: Sampler,
   pool: readonly number[],
   gapless: readonly (readonly number[])[],
 ): Promise<boolean> {
-  const baseline = (): Tally => sum(...[[], ...gapless].map((removed) => anchorTally(sampler, removed)));
+  const baseline = (): Tally => baselineOf(sampler, gapless);
   for (;;) {
     await sampler.round(probes(pool, 2));
     const low = anchorTally(sampler, pool);

@@ -48,10 +48,14 @@ async function investigate(
   progress: Progress,
 ): Promise<SearchResult["reason"]> {
   if (!(await reproduces(sampler))) return "not_reproduced";
-  const pools = poolsOf(pieces);
-  for (const [index, pool] of pools.entries()) {
+  const gapless: number[][] = [];
+  for (const { pieces: pool, isPromising } of poolsOf(pieces)) {
+    if (gapless.some((other) => other.join() === pool.join())) continue;
     if (pool.length > (progress.pool?.length ?? 0)) progress.pool = pool;
-    if (!(await showsGap(sampler, pool, pools.slice(0, index)))) continue;
+    if (!(await isPromising(sampler, gapless)) || !(await showsGap(sampler, pool, gapless))) {
+      gapless.push(pool);
+      continue;
+    }
     progress.pool = pool;
     const members = new Set(pool);
     const field: Field = {
