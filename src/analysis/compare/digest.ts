@@ -22,7 +22,7 @@ export interface Digest
 
 const ANSWER_LENGTH = 160;
 /** Rewards are sums of floats. */
-const PASS = 1 - 1e-6;
+export const PASS = 1 - 1e-6;
 
 export function digestOf(run: Run, summary: RunSummary, expected?: (answer: string) => boolean): Digest {
   const {

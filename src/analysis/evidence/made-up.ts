@@ -52,7 +52,7 @@ export function madeUp(
 }
 
 /** The ways in which a person writes the same id: without its `#`, its prefix letters or its separators. */
-function variants(id: string): string[] {
+export function variants(id: string): string[] {
   const bare = id.replace(/^\W+/, "");
   const digits = /^[a-z]{1,3}-?(\d{5,})$/i.exec(bare)?.slice(1) ?? [];
   const spaced = [bare.replace(/[_-]/g, " "), bare.replace(/^([a-z]+)(\d)/i, "$1 $2")];

@@ -1,0 +1,133 @@
+import { contentText } from "../../../trace/chat.js";
+import { OMITTED } from "../../../trace/events.js";
+import type { Json } from "../../../trace/json.js";
+import { requestOf } from "../../../trace/request.js";
+import type { Run } from "../../../trace/run.js";
+import { hasPath, PASS, taskKeyOf } from "../../compare/digest.js";
+import { firstDivergence } from "../../compare/divergence.js";
+import { sortedCalls, type Turn, turnsOf } from "../../compare/turns.js";
+import { leaves } from "../../evidence/tool-evidence.js";
+import { plainText } from "../../text-pattern.js";
+import type { Outcome } from "../types.js";
+import { LEFT_OUT, outcome, unseenSteps } from "./outcome.js";
+
+export interface Reproducibility {
+  add(run: Run): void;
+  /** By `trace_id`, for every run that was added. */
+  outcomes(): Map<string, Outcome>;
+}
+
+/** What is kept of a run. Arguments and the answer are fingerprints. */
+interface Repeat {
+  id: string;
+  turns: Turn[];
+  answer: string;
+  /** A word or a figure, which is either the same or another answer. */
+  isBrief: boolean;
+  passed: boolean | null;
+  isHidden: boolean;
+}
+
+/** Several words, in a script with or without spaces. */
+const PROSE = /\S\s+\S+\s+\S+\s+\S|[\u3400-\u9fff]{10}/;
+const BRIEF = /^\s*(?:[!-~]{1,40}|\S{1,4})\s*$/;
+const MAX_BRANCHES = 3;
+
+/** Collects runs, and then says of each whether its repeats agree with it. */
+export function reproducibility(): Reproducibility {
+  const groups = new Map<string, Repeat[]>();
+  const apart = new Map<string, Outcome>();
+  return {
+    add(run) {
+      const unchecked = whyNoRepeat(run);
+      if (unchecked) return void apart.set(run.trace_id, { flags: [], unchecked });
+      const key = fingerprint(JSON.stringify([taskKeyOf(run), run.model, run.harness, historyOf(run)]));
+      const repeat = repeatOf(run);
+      if (!groups.get(key)?.push(repeat)) groups.set(key, [repeat]);
+    },
+    outcomes() {
+      const all = new Map(apart);
+      for (const group of groups.values()) {
+        const judge = judgeOf(group);
+        for (const repeat of group) all.set(repeat.id, judge(repeat));
+      }
+      return all;
+    },
+  };
+}
+
+function whyNoRepeat(run: Run): string | undefined {
+  if (run.replay_of || run.resume) return "A run that branches off or continues another is no repeat of its task.";
+  const hasEnded = hasPath(run) && run.status !== "unfinished" && run.status !== "paused";
+  return hasEnded ? unseenSteps(run) : "The run did not reach its end, so it cannot be compared with repeats.";
+}
+
+/** The same words, such as "yes", are another task in another conversation. */
+function historyOf(run: Run): string[] {
+  const first = run.task_id === null ? run.steps.find((step) => step.type === "llm_decision") : undefined;
+  return (first && requestOf(run, first)?.request.messages.map(({ content }) => contentText(content))) ?? [];
+}
+
+function repeatOf(run: Run): Repeat {
+  const turns = turnsOf(run).map(({ step, calls }) => ({
+    step,
+    calls: sortedCalls(calls.map(({ tool, arguments: given }) => ({ tool, arguments: exactPart(given) }))),
+  }));
+  const answer = run.final_output ?? "";
+  return {
+    id: run.trace_id,
+    turns,
+    answer: fingerprint(plainText(answer)),
+    isBrief: BRIEF.test(answer),
+    passed: run.reward === null ? null : run.reward >= PASS,
+    isHidden: answer === OMITTED || run.excluded.some((part) => part !== "prompts"),
+  };
+}
+
+/** Free text is worded anew each time, so only the other arguments have to agree. */
+function exactPart(given: Json): string {
+  const exact = leaves(given, []).filter(([, value]) => typeof value !== "string" || !PROSE.test(value.slice(0, 200)));
+  return fingerprint(JSON.stringify(exact));
+}
+
+function judgeOf(group: Repeat[]): (repeat: Repeat) => Outcome {
+  if (group.length < 2) return () => outcome([], "No other run has the same task, model and harness.");
+  const subject = `The ${group.length} runs of this task`;
+  const flagged = (text: string, turn: Turn | undefined): Outcome => ({
+    flags: [turn?.step ? { text, step: turn.step } : { text }],
+  });
+  const passes = group.filter(({ passed }) => passed).length;
+  const isMixed = passes > 0 && group.some(({ passed }) => passed === false);
+  const parting = firstDivergence(group.map(({ turns }) => turns));
+  if (parting) {
+    const ways = parting.branches.map(
+      ({ tools, runs }) => `${tools.join(" + ") || "no further call"} in ${runs.length}`,
+    );
+    const how =
+      parting.kind === "tools"
+        ? `${ways.slice(0, MAX_BRANCHES).join(", ")}${ways.length > MAX_BRANCHES ? ", and others" : ""}`
+        : `they call ${parting.branches[0]?.tools.join(" + ")} with different arguments`;
+    const text = `${subject} part ways here (${how})${isMixed ? `, and only ${passes} succeeded` : ""}.`;
+    return ({ turns }) => flagged(text, turns[parting.turn - 1]);
+  }
+  if (isMixed)
+    return ({ turns }) => flagged(`${subject} make the same calls, but only ${passes} succeeded.`, turns.at(-1));
+  if (group.some(({ isHidden }) => isHidden)) return () => outcome([], LEFT_OUT);
+  const agree = new Set(group.map(({ answer }) => answer)).size === 1 || group.every(({ passed }) => passed !== null);
+  if (agree) return () => ({ flags: [] });
+  if (group.every(({ isBrief }) => isBrief))
+    return ({ turns }) => flagged(`${subject} give different answers.`, turns.at(-1));
+  return () =>
+    outcome([], "The repeats make the same calls, but whether their differently worded answers agree takes a reader.");
+}
+
+/** 64 bits that tell texts apart. It proves nothing, so it need not be cryptographic. */
+function fingerprint(text: string): string {
+  let [a, b] = [0x811c9dc5, text.length];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    a = Math.imul(a ^ code, 0x01000193);
+    b = Math.imul(b ^ (b >>> 15) ^ code, 0x5bd1e995);
+  }
+  return `${a.toString(36)} ${b.toString(36)}`;
+}
