@@ -8,7 +8,7 @@ const ROWS = [
   ["trace", "settings"],
   ["record", "read", "gateway"],
   ["analysis"],
-  ["langchain", "proxy", "experiment"],
+  ["langchain", "proxy", "experiment", "audit"],
   ["report", "viewer", "export", "testing"],
   ["cli"],
 ];

@@ -1,3 +1,4 @@
+export type { Audit, AuditCheck, AuditFinding } from "./analysis/audit/types.js";
 export type {
   ChainDecision,
   ChainStep,
@@ -13,6 +14,7 @@ export { type ExplainOptions, explainRun, explainStep, summarizeRun } from "./an
 export { type RequestDifference, requestDifference } from "./analysis/request-diff.js";
 export { matchesFilter, type RunFilter } from "./analysis/run-filter.js";
 export { toolSequence } from "./analysis/tool-sequence.js";
+export { type AuditOptions, auditTraces } from "./audit/audit-traces.js";
 export { DecisionTracerError } from "./errors/decision-tracer-error.js";
 export type { Edits } from "./experiment/edits.js";
 export type { Estimate, ExperimentOptions } from "./experiment/sampling/sampler.js";
@@ -31,12 +33,16 @@ export { type BuildLlmOptions, buildLlm } from "./langchain/model/build-llm.js";
 export type { ChatGateway } from "./langchain/model/chat-gateway.js";
 export type { ReplayDifference, ReplayResult } from "./langchain/replay/types.js";
 export { loadRun, loadRuns, type ReadOptions, type ReadProblem, readRuns } from "./read/read-runs.js";
+export { formatAuditReport } from "./report/audit-report.js";
 export { formatReplay } from "./report/format-replay.js";
 export { formatWhatif } from "./report/format-whatif.js";
 export { formatWhy } from "./report/format-why.js";
+export { toJunit } from "./report/junit.js";
 export { formatChain } from "./report/story/format-chain.js";
 export { formatStep } from "./report/story/format-step.js";
+export { loadBenchmarks } from "./settings/benchmarks.js";
 export { type InitResult, initProject } from "./settings/init-project.js";
+export { generateKeyPair, type KeyPairFiles } from "./settings/keys.js";
 export { loadSettings } from "./settings/load-settings.js";
 export { resolveModel } from "./settings/resolve-model.js";
 export type { Settings } from "./settings/settings.js";

@@ -45,10 +45,11 @@ export const jsonl = (...lines) =>
 
 export const fileOf = (content) => join(scratch({ "trace.jsonl": content }), "trace.jsonl");
 
+/** The runs come without `file`, so that those of different files compare. */
 export async function readPaths(paths) {
   const problems = [];
   const runs = await loadRuns(paths, { onProblem: (problem) => problems.push(problem) });
-  return { runs, problems, damaged: problems.map(({ line }) => line) };
+  return { runs: runs.map(({ file, ...run }) => run), problems, damaged: problems.map(({ line }) => line) };
 }
 
 export const readText = (content) => readPaths(fileOf(content));

@@ -1,10 +1,10 @@
-// Records five decisions of a real model, asks why of each, and checks each finding with whatif.
-// Usage: node __tests__/real-model/why.mjs BASE_URL FOLDER, with serve.sh running.
+// Records six decisions of a real model, asks why of each, and checks each finding with whatif.
+// Usage: node __tests__/real-model/why.mjs BASE_URL FOLDER [CASE], with serve.sh running.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildLlm, DecisionTracer, formatWhatif, formatWhy, loadRun, whatif, why } from "decision-tracer";
 
-const [baseUrl, folder] = process.argv.slice(2);
+const [baseUrl, folder, only = ""] = process.argv.slice(2);
 const config = join(folder, "settings.toml");
 mkdirSync(folder, { recursive: true });
 writeFileSync(
@@ -43,7 +43,7 @@ const CASES = [
   },
   {
     name: "chinese",
-    match: "上海",
+    match: "上海|Shanghai",
     facts: "公司有四十名员工。会议在上海举行。午餐由公司提供。",
     task: "会议在哪个城市举行？只回答城市名。",
   },
@@ -55,14 +55,13 @@ const CASES = [
   },
   {
     name: "tool-call",
-    match: "billing",
     facts: "The office is in Leeds. Invoices are described in billing.md. Releases are on Fridays.",
     task: "Read the file about invoices.",
     tools: [toolOf("read_file", "Read a file.", "path")],
   },
 ];
 
-for (const { name, match, facts, task, tools } of CASES) {
+for (const { name, match, facts, task, tools } of CASES.filter(({ name }) => name.includes(only))) {
   const traceFile = join(folder, `${name}.jsonl`);
   const model = buildLlm("default", { config, temperature: 0.7, maxTokens: tools ? 120 : 10 });
   const messages = [

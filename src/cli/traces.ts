@@ -35,7 +35,7 @@ export function tracePaths(traces: string[], { tracing }: Settings): string[] {
   });
 }
 
-function problemPrinter(): (problem: { file: string; line: number | null; message: string }) => void {
+export function problemPrinter(): (problem: { file: string; line: number | null; message: string }) => void {
   let count = 0;
   return ({ file, line, message }) => {
     if (++count <= MAX_PROBLEMS) printProblem("Warning", `${file}${line ? `, line ${line}` : ""}: ${message}`);

@@ -5,6 +5,7 @@ import { findingsReader } from "./findings.js";
 import { indexRuns, noRuns } from "./index-runs.js";
 import { PausedRuns } from "./paused-runs.js";
 import { type OnProblem, problemSink } from "./problems.js";
+import type { RunIndex } from "./run-index.js";
 import { linesOfRuns } from "./run-lines.js";
 import type { IndexedRun, RunTable } from "./run-table.js";
 
@@ -19,13 +20,13 @@ export interface ReadOptions {
 
 /** Streams the runs in files, folders, `.gz` files and pipes: each once and whole, in the order in which they end. */
 export async function* readRuns(paths: string | string[], options: ReadOptions = {}): AsyncIterable<Run> {
-  for await (const { run } of read(paths, options, (rows) => [rows])) yield run;
+  for await (const { run } of read(paths, options)) yield run;
 }
 
 /** All the runs, oldest first. */
 export async function loadRuns(paths: string | string[], options: ReadOptions = {}): Promise<Run[]> {
   const found: Found[] = [];
-  for await (const one of read(paths, options, (rows) => [rows])) found.push(one);
+  for await (const one of read(paths, options)) found.push(one);
   return found.sort((a, b) => byStart(a.indexed, b.indexed)).map(({ run }) => run);
 }
 
@@ -40,36 +41,46 @@ interface Found {
   indexed: IndexedRun;
 }
 
-/** `plan` orders the chosen runs into passes over the input. */
-async function* read(
-  paths: string | string[],
-  options: ReadOptions,
-  plan: (rows: number[], table: RunTable) => Iterable<number[]>,
-): AsyncGenerator<Found> {
+/** Orders the chosen runs into passes over the input. */
+type Plan = (rows: number[], table: RunTable) => Iterable<number[]>;
+
+async function* read(paths: string | string[], options: ReadOptions, plan?: Plan): AsyncGenerator<Found> {
   const { report, flush } = problemSink(options.onProblem);
   const index = await indexRuns([paths].flat(), report).catch((error: unknown) => {
     flush();
     throw error;
   });
   try {
-    const paused = new PausedRuns(index);
-    const findingsOf = findingsReader(report);
     let any = false;
-    for (const rows of plan(chooseRuns(index.table, options.run), index.table)) {
-      for await (const lines of linesOfRuns(index, index.table.runs(rows), report)) {
-        const run = buildRun(lines, report);
-        if (!run) continue;
-        if (run.resume && run.thread_id !== null) run.resumes = await paused.before(lines.run, run.thread_id);
-        run.file = lines.lines[0]?.file ?? null;
-        if (run.file) run.findings = findingsOf(run.file, run.trace_id);
-        any = true;
-        yield { run, indexed: lines.run };
-      }
+    for await (const found of runsIn(index, options.run, report, plan)) {
+      any = true;
+      yield found;
     }
     if (!any) throw noRuns([paths].flat(), true);
   } finally {
     flush();
     await index.close();
+  }
+}
+
+/** The runs of an index that is already open, or the one that `id` names. */
+export async function* runsIn(
+  index: RunIndex,
+  id: string | undefined,
+  report: OnProblem,
+  plan: Plan = (rows) => [rows],
+): AsyncGenerator<Found> {
+  const paused = new PausedRuns(index);
+  const findingsOf = findingsReader(report);
+  for (const rows of plan(chooseRuns(index.table, id), index.table)) {
+    for await (const lines of linesOfRuns(index, index.table.runs(rows), report)) {
+      const run = buildRun(lines, report);
+      if (!run) continue;
+      if (run.resume && run.thread_id !== null) run.resumes = await paused.before(lines.run, run.thread_id);
+      run.file = lines.lines[0]?.file ?? null;
+      if (run.file) run.findings = findingsOf(run.file, run.trace_id);
+      yield { run, indexed: lines.run };
+    }
   }
 }
 

@@ -1,12 +1,14 @@
-import { hash, randomUUID } from "node:crypto";
+import { hash, randomUUID, sign } from "node:crypto";
 import { messageOf } from "../errors/message-of.js";
 import { warn } from "../errors/warn.js";
-import type { EventName, Payload, RunHeader, TraceEvent } from "../trace/events.js";
+import type { Key } from "../settings/keys.js";
+import { type EventName, type Payload, type RunHeader, SIGNED_AS, type TraceEvent } from "../trace/events.js";
 import type { TraceFile } from "./trace-file.js";
 
 export interface Destination {
   /** Null where events go to `onEvent` alone. */
   file: TraceFile | null;
+  signingKey: Key | null;
   onEvent?: ((event: TraceEvent) => void) | undefined;
 }
 
@@ -84,10 +86,20 @@ export class EventLog {
     const { file, onEvent } = this.#to;
     const timestamp = (Date.now() / 1000).toFixed(3);
     // The keys' order is part of the format: readers skip lines by their first bytes.
-    const line = `{"step":${step},"timestamp":${timestamp},"event":"${event}","trace_id":"${this.traceId}","payload":${JSON.stringify(payload)}`;
+    let line = `{"step":${step},"timestamp":${timestamp},"event":"${event}","trace_id":"${this.traceId}","payload":${JSON.stringify(payload)}`;
+    if (event === "seal") line = this.#signed(line);
     const written = file === null || this.#append(file, line);
     if (onEvent && (written || event !== "events_lost")) notify(onEvent, line);
     return written;
+  }
+
+  /** Adds the key's id and the signature as the payload's last fields. */
+  #signed(line: string): string {
+    const { signingKey } = this.#to;
+    if (!signingKey) return line;
+    const covered = `${line.slice(0, -1)},"key":"${signingKey.id}"`;
+    const signature = sign(null, Buffer.from(SIGNED_AS + this.#head + covered), signingKey.key);
+    return `${covered},"signature":"${signature.toString("base64url")}"}`;
   }
 
   #append(file: TraceFile, line: string): boolean {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { nearest } from "../errors/nearest.js";
+import { readSigningKey, SIGNING_KEY_VARIABLE } from "../settings/keys.js";
 import { knownKeys } from "../settings/known-keys.js";
 import { loadSettings } from "../settings/load-settings.js";
 import type { SettingsOptions } from "../settings/settings.js";
@@ -30,6 +31,8 @@ export interface TracingOptions extends SettingsOptions {
   secrets?: string[];
   /** Changes each text before it is written. If it throws, the whole text is hidden. */
   redact?: (text: string) => string;
+  /** The Ed25519 private key that signs each run: a PEM file's path, or its text. */
+  signingKey?: string;
   /** Receives each event, redacted, as it is recorded, also where `enabled` is false. */
   onEvent?: (event: TraceEvent) => void;
 }
@@ -52,6 +55,7 @@ const OPTION_TYPES: Record<keyof TracingOptions, string[]> = {
   redactPatterns: ["array"],
   secrets: ["array"],
   redact: ["function"],
+  signingKey: ["string"],
   onEvent: ["function"],
 };
 
@@ -60,9 +64,11 @@ export function openRecording(options: TracingOptions): Recording {
   const { tracing, root } = loadSettings(options);
   const enabled = options.enabled ?? tracing.enabled;
   const patterns = [...tracing.redact_patterns, ...(options.redactPatterns ?? [])];
+  const keySource = options.signingKey ?? (process.env[SIGNING_KEY_VARIABLE] || tracing.signing_key_file);
   let current: { keys: string[]; redactor: Redactor } | undefined;
   return {
     file: enabled ? TraceFile.at(options.traceFile ? resolve(options.traceFile) : tracing.trace_file) : null,
+    signingKey: enabled && keySource ? readSigningKey(keySource) : null,
     onEvent: options.onEvent,
     include: {
       prompts: options.includePrompts ?? tracing.include_prompts,

@@ -1,3 +1,4 @@
+import { differenceTitle } from "../analysis/check/wording.js";
 import type { ReplayDifference, ReplayResult } from "../langchain/replay/types.js";
 import { redact } from "./redact.js";
 import { Lines } from "./story/lines.js";
@@ -29,40 +30,12 @@ export function formatReplay(result: ReplayResult, terminal: Terminal = PLAIN): 
   return lines.toString();
 }
 
-export function differenceText(difference: ReplayDifference): string {
-  const lines = new Lines(PLAIN);
-  addDifference(lines, difference);
-  return lines.toString();
-}
-
 function addDifference(lines: Lines, difference: ReplayDifference, paint?: (text: string) => string): void {
-  const { step, before, after } = difference;
-  lines.text(
-    "",
-    `${step === null ? "After the last step" : `Step ${step} differs`}: ${whatChanged(difference)}.`,
-    paint,
-  );
+  const { before, after } = difference;
+  lines.text("", differenceTitle(difference), paint);
   const [was, is] = aroundChange(redact(before ?? ""), redact(after ?? ""));
   if (before !== null) lines.field("Was", was);
   if (after !== null) lines.field("Now", is);
-}
-
-function whatChanged({ kind, name, message, before, after }: ReplayDifference): string {
-  const verb = before === null ? "is new" : after === null ? "is gone" : "changed";
-  const texts: Record<ReplayDifference["kind"], string> = {
-    system_prompt: `the system prompt ${verb}`,
-    message: `message ${message} (${name}) ${verb}`,
-    tool: `the tool ${name} ${verb}`,
-    tool_description: `the description of ${name} changed`,
-    tool_parameters: `the parameters of ${name} changed`,
-    tool_order: "the order of the tools changed",
-    setting: `the setting ${name} ${verb}`,
-    extra_call: "the agent made one more model call",
-    missing_call: "the agent no longer makes this model call",
-    tool_call: `a call of ${name ?? "a retriever"} ${verb}`,
-    outcome: `the ${name} changed`,
-  };
-  return texts[kind];
 }
 
 /** Both texts, cut to where they differ. Quoted, so that a change in spaces or line ends shows. */

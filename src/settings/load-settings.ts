@@ -22,11 +22,13 @@ export function loadSettings({ config }: SettingsOptions = {}): Settings {
 
 /** Checks data in the shape of the settings file, and fills in the defaults. */
 export function settingsFrom(data: unknown, { file, root }: Pick<Settings, "file" | "root">): Settings {
-  const { api, models, tracing, harness } = settingsFile(data, { file: file ?? "settings", table: "", key: "" });
+  const { api, models, tracing, harness, audit } = settingsFile(data, { file: file ?? "settings", table: "", key: "" });
   const base_url = api?.base_url ?? DEFAULT_BASE_URL;
   // TaoToken's key is assumed for TaoToken's hosts only.
   const isTaoToken = /^https:\/\/(?:[\w-]+\.)*taotoken\.net(?:\/|$)/.test(base_url);
-  const traceFile = tracing?.trace_file ?? "logs/agent_trace.jsonl";
+  const { public_key_file, ...levels } = audit ?? {};
+  const pathOf = (path: string): string =>
+    /^~[/\\]/.test(path) ? join(homedir(), path.slice(2)) : resolve(root, path);
   const settings: Settings = {
     file,
     root,
@@ -39,9 +41,11 @@ export function settingsFrom(data: unknown, { file, root }: Pick<Settings, "file
       include_replies: true,
       redact_patterns: [],
       ...tracing,
-      trace_file: /^~[/\\]/.test(traceFile) ? join(homedir(), traceFile.slice(2)) : resolve(root, traceFile),
+      trace_file: pathOf(tracing?.trace_file ?? "logs/agent_trace.jsonl"),
+      signing_key_file: tracing?.signing_key_file && pathOf(tracing.signing_key_file),
     },
     harness: { max_steps: 15, tool_timeout_seconds: 30, ...harness },
+    audit: { public_key_file: public_key_file && pathOf(public_key_file), levels },
   };
   rememberKeyVariables(keyVariables(settings));
   return settings;

@@ -1,3 +1,4 @@
+import { CHECK_IDS, type CheckId, type CheckLevel } from "./checklist.js";
 import type { Candidate, Price, Settings, TracingSettings } from "./settings.js";
 import { badSetting, type Field, flag, isTable, list, nameOf, number, pattern, table, text } from "./table.js";
 
@@ -78,6 +79,17 @@ const candidates: Field<Map<string, Candidate>> = (value, place) => {
   return found;
 };
 
+const keyFile: Field<string> = (value, place) => {
+  const path = text(value, place);
+  if (!path.includes("-----BEGIN")) return path;
+  throw badSetting(place, "must be the path of a key file, not the key itself", "Keep the key in a file of its own.");
+};
+
+const level: Field<CheckLevel> = (value, place) => {
+  if (value === "fail" || value === "warn" || value === "off") return value;
+  throw badSetting(place, 'must be "fail", "warn" or "off"', `Write, for example: ${place.key} = "warn"`);
+};
+
 export const settingsFile = table({
   api: table<Settings["api"]>({ base_url: baseUrl, api_key_env: variableName, timeout_seconds: seconds(60) }),
   models: table<Settings["models"]>({ default: text, candidates }),
@@ -88,6 +100,11 @@ export const settingsFile = table({
     include_tool_io: flag,
     include_replies: flag,
     redact_patterns: list(pattern),
+    signing_key_file: keyFile,
+  }),
+  audit: table<{ public_key_file: string } & Record<CheckId, CheckLevel>>({
+    public_key_file: keyFile,
+    ...(Object.fromEntries(CHECK_IDS.map((id) => [id, level])) as Record<CheckId, Field<CheckLevel>>),
   }),
   harness: table<Settings["harness"]>({
     max_steps: number({ min: 1, whole: true, example: 15 }),

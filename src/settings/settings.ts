@@ -1,3 +1,5 @@
+import type { CheckId, CheckLevel } from "./checklist.js";
+
 /** US dollars per million tokens. */
 export interface Price {
   input: number;
@@ -24,6 +26,8 @@ export interface TracingSettings {
   include_tool_io: boolean;
   include_replies: boolean;
   redact_patterns: RegExp[];
+  /** Absolute. */
+  signing_key_file?: string;
 }
 
 /** The settings file with its defaults filled in, under the file's own key names. */
@@ -37,6 +41,8 @@ export interface Settings {
   models: { default: string | null; candidates: Map<string, Candidate> };
   tracing: TracingSettings;
   harness: { max_steps: number; tool_timeout_seconds: number };
+  /** The trusted key, and a level for each item of the checklist that is to differ from its default. */
+  audit: { public_key_file?: string; levels: Partial<Record<CheckId, CheckLevel>> };
 }
 
 export interface SettingsOptions {

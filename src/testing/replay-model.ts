@@ -1,4 +1,5 @@
 import { DynamicStructuredTool, type StructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
+import { changeDiff, differenceTitle } from "../analysis/check/wording.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import type { ChatGateway } from "../langchain/model/chat-gateway.js";
 import { checkRecording } from "../langchain/replay/check-recording.js";
@@ -7,7 +8,7 @@ import { Playback } from "../langchain/replay/playback.js";
 import { recordedAnswer } from "../langchain/replay/recorded-steps.js";
 import { recordedResult } from "../langchain/replay/recorded-tool.js";
 import type { ReplayDifference } from "../langchain/replay/types.js";
-import { differenceText } from "../report/format-replay.js";
+import { createRedactor } from "../trace/redaction/redactor.js";
 import type { Run } from "../trace/run.js";
 
 export type ReplayModel = ChatGateway & {
@@ -75,7 +76,7 @@ function differs(difference: ReplayDifference): DecisionTracerError {
   return new DecisionTracerError({
     code: "replay_differs",
     kind: "run",
-    problem: `${differenceText(difference)}\n`,
+    problem: createRedactor().text(`${differenceTitle(difference)}\n${changeDiff(difference)}\n`),
     fix,
   });
 }

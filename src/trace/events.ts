@@ -4,6 +4,9 @@ import type { Json, JsonObject } from "./json.js";
 
 export const FORMAT_VERSION = 1;
 
+/** Begins every signed message, so that a seal's signature can stand for nothing else. */
+export const SIGNED_AS = "decision-tracer seal 1\n";
+
 /** What stands in for text that an `include_` switch keeps out. */
 export const OMITTED = "[omitted]";
 
@@ -165,6 +168,9 @@ export interface Payloads {
     sequence: number;
     /** The `hash` of that writer's previous seal. */
     previous: string | null;
+    /** Where a key is set: its id, and the Ed25519 signature in base64url. */
+    key?: string;
+    signature?: string;
   };
 }
 

@@ -164,6 +164,17 @@ test("a text ReAct executor is one run whose actions are its decisions' calls", 
   ]);
 });
 
+test("a classic executor that is given a runId still has its tool steps", async () => {
+  const { model, callbacks, run } = await traced(
+    inTurn(act("So.", "lookup", "a"), act("So.", "lookup", "b"), "Final Answer: 1"),
+  );
+  await (await textAgent(model, String)).invoke({ input: "Find it." }, { callbacks, runId: crypto.randomUUID() });
+  expect(toolSteps(await run())).toMatchObject([
+    { output: "a", error: null },
+    { output: "b", error: null },
+  ]);
+});
+
 test("a tracer on the model alone records each call, marked as partial", async () => {
   const { model, callbacks, runs } = await traced(oneCall());
   model.callbacks = callbacks;

@@ -1,5 +1,5 @@
 // What `audit --json` prints. `docs/audit.md` is its reference.
-import type { CheckId } from "../../trace/checklist.js";
+import type { CheckId } from "../../settings/checklist.js";
 
 export type CheckStatus = "pass" | "warn" | "fail" | "not_checked";
 

@@ -9,7 +9,7 @@ const MAX_EDITS = 500;
 const LEAD = 60;
 const LINE_LENGTH = 300;
 
-export function changeTitle({ kind, name, before, after }: Change): string {
+export function changeTitle({ kind, name, before, after, message }: Change & { message?: number | null }): string {
   const verb = before === null ? "is new" : after === null ? "is gone" : "changed";
   const titles = new Map([
     ["task", `The task's text ${verb}`],
@@ -20,12 +20,18 @@ export function changeTitle({ kind, name, before, after }: Change): string {
     ["tool_parameters", `The parameters of ${name} changed`],
     ["tool_order", "The order of the tools changed"],
     ["setting", `The setting ${name} ${verb}`],
-    ["message", `A message (${name}) ${verb}`],
+    ["message", `${message == null ? "A message" : `Message ${message}`} (${name}) ${verb}`],
     ["extra_call", "The agent makes one more model call"],
     ["missing_call", "The agent no longer makes a model call"],
     ["tool_call", `A call of ${name ?? "a retriever"} ${verb}`],
   ]);
   return titles.get(kind) ?? `The ${name ?? kind} changed`;
+}
+
+/** The same for a replay, which knows the step. */
+export function differenceTitle(difference: Change & { step: number | null }): string {
+  const place = difference.step === null ? "After the last step" : `Step ${difference.step} differs`;
+  return `${place}: ${changeTitle(difference).replace(/^./, (first) => first.toLowerCase())}.`;
 }
 
 export function changeDiff({ before, after }: Change): string {

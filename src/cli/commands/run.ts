@@ -3,6 +3,7 @@ import { compareRuns } from "../../analysis/compare/compare-runs.js";
 import { explainRun } from "../../analysis/explain-run.js";
 import type { MatrixOptions } from "../../langchain/agent/run-matrix.js";
 import type { RunTaskOptions } from "../../langchain/agent/run-task.js";
+import { auditLine } from "../../report/audit-line.js";
 import { compareBlocks } from "../../report/compare-blocks.js";
 import { commandLine } from "../../report/shell.js";
 import { modelText, totalsText } from "../../report/story/format-chain.js";
@@ -73,6 +74,7 @@ async function runOne(task: string, options: RunTaskOptions & Setup, configFile:
     ...(configFile ? ["--config", configFile] : []),
   );
   if (options.config.tracing.enabled) closing.command("See why:", explain);
+  closing.text("", auditLine([run], options.config));
   printProgress(closing.toString());
   if (chain.status !== "ok") process.exitCode = 1;
 }
@@ -96,5 +98,8 @@ async function runMany(task: string, options: MatrixOptions & Setup): Promise<vo
     printProblem("Error", `${model}: ${error.message}`, error.fix);
   }
   for (const { model, error } of failures) printProblem("Error", `${model} was not run. ${error}`);
+  const closing = new Lines(stderrTerminal());
+  closing.text("", auditLine(runs, options.config));
+  printProgress(closing.toString());
   if (failures.length > 0 || runs.some(({ status }) => status !== "ok")) process.exitCode = 1;
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { loadRun } from "../../read/read-runs.js";
@@ -25,6 +26,8 @@ export interface RunTaskOptions extends SettingsOptions {
   /** Called as each step ends, with the run so far. */
   onStep?: (step: Step, run: Run) => void;
 }
+
+const MAX_END_WAIT_MS = 500;
 
 /** Runs one task, traced, and returns the run. A run that fails is returned too, with its `status` and `error`. */
 export async function runTask(task: string, options: RunTaskOptions = {}): Promise<Run> {
@@ -54,6 +57,9 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
       () => undefined,
       (error: unknown) => error,
     );
+  // An aborted graph throws to its caller a moment before it tells its callbacks.
+  for (let waited = 0; failure && folder?.run.status === "unfinished" && waited < MAX_END_WAIT_MS; waited += 10)
+    await sleep(10);
   if (folder) return Object.assign(folder.finish(), { file: tracer.traceFile });
 
   // The agent's own tracer on the same file took the run, or the agent ignored the callbacks.

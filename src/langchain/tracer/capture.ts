@@ -107,7 +107,9 @@ export class Capture {
   /** Opens a recorded span, and a run where it has no known parent. Undefined if it is open already. */
   open(start: Start, describe: () => RunStart): Span | undefined {
     const { id } = start;
-    if (this.spans.get(id)?.ended === false) return undefined;
+    // A classic executor gives a caller's `runId` to each of its children in turn, so the id may be plumbing's.
+    const known = this.spans.get(id);
+    if (known?.id === id && !known.ended) return undefined;
     const parent = this.spans.get(start.parentId);
     if (parent) {
       parent.run.resuming = false;

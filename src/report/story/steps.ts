@@ -130,7 +130,7 @@ function newText(inputs: NewInput[], dropped: number): string {
 }
 
 /** One line for each place that values came from. */
-function evidenceTexts(evidence: Evidence[]): string[] {
+export function evidenceTexts(evidence: Evidence[]): string[] {
   const groups = new Map<string, string[]>();
   for (const { argument, value, source } of evidence) {
     const from = sourceText(source);
