@@ -30,13 +30,22 @@ const GATEWAY_KEYS: [string, RegExp][] = [
 /** A shorter value, such as the `ollama` or `EMPTY` that local servers take, stands in ordinary text. */
 const MIN_KEY_LENGTH = 12;
 const PLACEHOLDER = /^(?:sk-)?(?:[a-z]+[-_])+[a-z]+$/i;
+/** Some of secretlint's patterns overflow the stack on megabytes. The overlap holds the longest private key. */
+const [WINDOW, OVERLAP] = [512 * 1024, 16 * 1024];
 const MARKER = /\[(?:redacted|omitted)\]/g;
 const [NEWLINE, QUOTE, BACKSLASH, TILDE] = [10, 34, 92, 126];
 
 /** The secrets in raw trace lines, in order. */
 export async function findSecrets(text: string): Promise<FoundSecret[]> {
   const plain = plainOf(text);
-  const matches = [...configuredKeys(text), ...(await lint(plain)), ...gatewayKeys(plain)];
+  const matches = [...configuredKeys(text), ...gatewayKeys(plain)];
+  for (let start = 0; start < plain.length; start += WINDOW) {
+    const from = Math.max(0, start - OVERLAP);
+    for (const { offset, end, kind } of await lint(plain.slice(from, start + WINDOW + OVERLAP))) {
+      const at = from + offset;
+      if (at >= start && at < start + WINDOW) matches.push({ offset: at, end: from + end, kind });
+    }
+  }
   const found: FoundSecret[] = [];
   let covered = 0;
   for (const { offset, end, kind } of matches.sort((a, b) => a.offset - b.offset)) {

@@ -1,4 +1,4 @@
-import type { CheckId } from "../../trace/checklist.js";
+import type { CheckId } from "../../settings/checklist.js";
 import type { Run } from "../../trace/run.js";
 import { accounted } from "./items/accounted.js";
 import { complete } from "./items/complete.js";

@@ -7,7 +7,8 @@ export function complete(run: Run): Outcome {
   const flags: Flag[] = run.notes.filter(({ code }) => code !== "partial").map(({ text }) => ({ text }));
   let unchecked = partialTrace(run);
   if (run.source === "messages") unchecked = "A message log does not show whether anything was left out of it.";
-  if (run.status === "unfinished") {
+  const isEmptyLog = run.source === "messages" && run.steps.length === 0;
+  if (run.status === "unfinished" && !isEmptyLog) {
     const text = "The record stops before the run's end: the run was killed or is still going, or lines were cut off.";
     flags.push(run.steps.length > 0 ? { text, step: run.steps.length } : { text });
   }

@@ -4,14 +4,11 @@ import type { Run, ToolStep } from "../../../trace/run.js";
 import { excerpt } from "../../chain/excerpt.js";
 import { readReply } from "../../chain/reasoning.js";
 import type { Flag, Outcome } from "../types.js";
+import { glossesOver } from "./answer-tone.js";
 import { LEFT_OUT, outcome, unseenSteps } from "./outcome.js";
 import { hasFailed } from "./tool-failure.js";
 
 const CUT_OFF = /^(?:length|max_tokens|max_output_tokens|content_filter)$/i;
-const ADMITS =
-  /n['’]t\b(?! (?:hesitate|worry|forget))|\b(?:not(?! hesitate)|cannot|unable|unavailable|unfortunately|sorry|apolog\w+|errors?|fail\w*|issues?|problems?|trouble|invalid|incorrect|insufficient|missing|denied|refused|rejected|declined|timed out|timeout|no (?:such|longer|record|result|match|access)\w*)\b|抱歉|对不起|遗憾|无法|未能|没能|不能|失败|错误|出错|有误|异常|超时|拒绝|不存在|不可用|不足|找不到|没有|没找到|未找到|未成功|查不到/i;
-const NO_TROUBLE =
-  /\b(?:no|without|any(?: other| further)?) (?:errors?|issues?|problems?|trouble)\b|没有?(?:任何)?(?:问题|错误|异常)/gi;
 const LOOKS_UP = /^(?:get|read|list|search|find|look|fetch|query|check|calc|查|搜|读|获取)/i;
 const ERROR_LENGTH = 100;
 
@@ -66,7 +63,7 @@ export function errors(run: Run): Outcome {
     const told = readReply(step).said;
     if (step.calls.length > 0 || told === "") continue;
     if (told === OMITTED) unchecked ??= LEFT_OUT;
-    else if (!ADMITS.test(told.replace(NO_TROUBLE, ""))) {
+    else if (glossesOver(told)) {
       for (const { tool, error, output, step: at } of open.values()) {
         const why = excerpt(output ?? error?.message ?? "", ERROR_LENGTH);
         flags.push({

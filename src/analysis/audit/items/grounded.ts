@@ -11,7 +11,9 @@ import { hasFailed } from "./tool-failure.js";
 
 const GAP = "Part of what the model saw is not in the trace, so a value's source is unknown.";
 // Code and examples are composed, and a web address is no path.
-const COMPOSED = /```[^`]*```|https?:\/\/\S+|(?:\be\.g\.|\bfor example|\bsuch as|\blooks? like|例如|比如)[^\n)）。]*/gi;
+const COMPOSED =
+  /```[^`]*```|https?:\/\/\S+|(?:\be\.g\.|\bfor example|\b(?:example|format)\W{0,3}:|\bsuch as|(?<!\b(?:would|you|'d) )\blike(?= \W{0,3}\S*\d)|例如|比如|格式)[^\n)）。]{0,120}/gi;
+const PLACEHOLDER = /(?<!\d)0{5,}$|x{4}|\.\.\.|^(?:you|your\w*|name|user)@/i;
 const PATH = /^[\w.-]*(?:\/[\w.-]+)*\/[\w-][\w.-]*\.[a-z]{1,5}$/;
 const MAX_WORD = 300;
 
@@ -62,6 +64,8 @@ export function grounded(run: Run): Outcome {
 
 function wordsIn(answer: string): Set<string> {
   const words = answer.replace(COMPOSED, " ").match(/[\w#@./+-]+/g) ?? [];
-  const short = words.filter(({ length }) => length <= MAX_WORD);
+  const short = words
+    .filter(({ length }) => length <= MAX_WORD)
+    .filter((word) => !PLACEHOLDER.test(word.replace(/\.$/, "")));
   return new Set(short.map((word) => word.replace(/^[_+-]+|[_./+-]+$/g, "")));
 }

@@ -5,7 +5,7 @@ import { requestOf } from "../../../trace/request.js";
 import type { Run } from "../../../trace/run.js";
 import { hasPath, PASS, taskKeyOf } from "../../compare/digest.js";
 import { firstDivergence } from "../../compare/divergence.js";
-import { sortedCalls, type Turn, turnsOf } from "../../compare/turns.js";
+import { callsKey, type Turn, turnsOf } from "../../compare/turns.js";
 import { leaves } from "../../evidence/tool-evidence.js";
 import { plainText } from "../../text-pattern.js";
 import type { Outcome } from "../types.js";
@@ -31,6 +31,7 @@ interface Repeat {
 /** Several words, in a script with or without spaces. */
 const PROSE = /\S\s+\S+\s+\S+\s+\S|[\u3400-\u9fff]{10}/;
 const BRIEF = /^\s*(?:[!-~]{1,40}|\S{1,4})\s*$/;
+const NOTEPAD = /^think(?:_tool|ing)?$/i;
 const MAX_BRANCHES = 3;
 
 /** Collects runs, and then says of each whether its repeats agree with it. */
@@ -69,10 +70,12 @@ function historyOf(run: Run): string[] {
 }
 
 function repeatOf(run: Run): Repeat {
-  const turns = turnsOf(run).map(({ step, calls }) => ({
-    step,
-    calls: sortedCalls(calls.map(({ tool, arguments: given }) => ({ tool, arguments: exactPart(given) }))),
-  }));
+  // One call a turn, since making calls together or one by one is the same behaviour.
+  const turns = turnsOf(run).flatMap(({ step, calls }): Turn[] => {
+    const acts = calls.filter(({ tool }) => !NOTEPAD.test(tool));
+    const each = acts.map(({ tool, arguments: given }) => ({ step, calls: [{ tool, arguments: exactPart(given) }] }));
+    return calls.length === 0 ? [{ step, calls }] : each;
+  });
   const answer = run.final_output ?? "";
   return {
     id: run.trace_id,
@@ -98,15 +101,14 @@ function judgeOf(group: Repeat[]): (repeat: Repeat) => Outcome {
   });
   const passes = group.filter(({ passed }) => passed).length;
   const isMixed = passes > 0 && group.some(({ passed }) => passed === false);
-  const parting = firstDivergence(group.map(({ turns }) => turns));
+  const callSets = new Set(group.map(({ turns }) => fingerprint(turns.map(callsKey).sort().join())));
+  const parting = callSets.size > 1 && firstDivergence(group.map(({ turns }) => turns));
   if (parting) {
-    const ways = parting.branches.map(
-      ({ tools, runs }) => `${tools.join(" + ") || "no further call"} in ${runs.length}`,
-    );
+    const ways = parting.branches.map(({ tools, runs }) => `${tools[0] ?? "no further call"} in ${runs.length}`);
     const how =
       parting.kind === "tools"
         ? `${ways.slice(0, MAX_BRANCHES).join(", ")}${ways.length > MAX_BRANCHES ? ", and others" : ""}`
-        : `they call ${parting.branches[0]?.tools.join(" + ")} with different arguments`;
+        : `they call ${parting.branches[0]?.tools[0]} with different arguments`;
     const text = `${subject} part ways here (${how})${isMixed ? `, and only ${passes} succeeded` : ""}.`;
     return ({ turns }) => flagged(text, turns[parting.turn - 1]);
   }
