@@ -29,8 +29,8 @@ test("a run split by rotation is whole, in whichever order the files are given",
   const lines = runLines(1);
   const folder = scratch({ "t.jsonl.1.gz": gzipSync(jsonl(lines.slice(0, 4))), "t.jsonl": jsonl(lines.slice(4)) });
   const expected = await cleanRuns(jsonl(lines));
-  expect(await loadRuns(folder)).toEqual(expected);
-  expect(await loadRuns([join(folder, "t.jsonl"), join(folder, "t.jsonl.1.gz")])).toEqual(expected);
+  expect((await readPaths(folder)).runs).toEqual(expected);
+  expect((await readPaths([join(folder, "t.jsonl"), join(folder, "t.jsonl.1.gz")])).runs).toEqual(expected);
   expect(await loadRuns(join(folder, "t.jsonl"))).toMatchObject([{ lost_events: 4, notes: [{ code: "lost_events" }] }]);
 });
 

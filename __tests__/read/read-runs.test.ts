@@ -114,7 +114,7 @@ test("a crash at any byte of a line, and then another process, costs that line o
     const { runs, damaged } = await readText(bytes);
     expect(damaged).toEqual([5]);
     expect(runs).toEqual([expect.objectContaining({ status: "unfinished", task: "任务 1" }), whole]);
-    expect(await loadRun(fileOf(bytes), { onProblem() {} })).toEqual(whole);
+    expect(await loadRun(fileOf(bytes), { onProblem() {} })).toEqual({ ...whole, file: expect.any(String) });
   }
 });
 
@@ -126,7 +126,7 @@ test("any interleaving, with any lines repeated, gives each run once and whole",
     fc.asyncProperty(fc.shuffledSubarray(all, { minLength: all.length }), fc.subarray(all), async (lines, copies) => {
       const text = jsonl(lines.slice(0, 13), copies, lines.slice(13));
       expect(await cleanRuns(text)).toEqual(expected);
-      expect(await loadRun(fileOf(text))).toEqual(expected[2]);
+      expect(await loadRun(fileOf(text))).toEqual({ ...expected[2], file: expect.any(String) });
     }),
     { seed: 3, numRuns: 40 },
   );

@@ -323,7 +323,7 @@ describe("replayModel", () => {
     const { run } = await record(plain);
     const agent = plain({ model: replayModel(run) }, { tools: replayTools(run, [lookup("Finds keys.")]) });
     await expect(agent.invoke({ messages: run.task })).rejects.toThrow(
-      /description of lookup changed.\nWas +"Looks a key up."\nNow +"Finds keys."/,
+      /description of lookup changed.\n- Looks a key up.\n\+ Finds keys./,
     );
   });
 });
