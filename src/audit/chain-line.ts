@@ -26,7 +26,7 @@ const HEAD = /^\{"step":(\d+),"timestamp":[\d.]+,"event":"(\w+)","trace_id":"([\
 const HEAD_BYTES = 200;
 const TAIL = /^,"hash":"([\da-f]{64})"\}$/;
 const TAIL_BYTES = 75;
-const SIGNATURE = /,"signature":"([\w-]{86})"\}$/;
+const SIGNATURE = /,"signature":"([\da-f]{128})"\}$/;
 
 /** Null for a line that names no run of format 1. */
 export function chainLine(bytes: Buffer, file: string, line: number): ChainLine | null {
@@ -62,8 +62,8 @@ export function sealOf({ bytes }: ChainLine): Seal | null {
 export function isSignedBy({ bytes }: ChainLine, previous: string, { key }: Key): boolean {
   const body = bytes.subarray(0, -TAIL_BYTES);
   const match = SIGNATURE.exec(body.toString("latin1"));
-  const signature = Buffer.from(match?.[1] ?? "", "base64url");
-  if (!match || signature.toString("base64url") !== match[1]) return false;
+  if (!match?.[1]) return false;
+  const signature = Buffer.from(match[1], "hex");
   return verify(
     null,
     Buffer.concat([Buffer.from(SIGNED_AS + previous), body.subarray(0, match.index)]),

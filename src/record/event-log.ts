@@ -99,7 +99,7 @@ export class EventLog {
     if (!signingKey) return line;
     const covered = `${line.slice(0, -1)},"key":"${signingKey.id}"`;
     const signature = sign(null, Buffer.from(SIGNED_AS + this.#head + covered), signingKey.key);
-    return `${covered},"signature":"${signature.toString("base64url")}"}`;
+    return `${covered},"signature":"${signature.toString("hex")}"}`;
   }
 
   #append(file: TraceFile, line: string): boolean {

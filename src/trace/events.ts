@@ -168,7 +168,7 @@ export interface Payloads {
     sequence: number;
     /** The `hash` of that writer's previous seal. */
     previous: string | null;
-    /** Where a key is set: its id, and the Ed25519 signature in base64url. */
+    /** Where a key is set: its id, and the Ed25519 signature in hex. */
     key?: string;
     signature?: string;
   };
