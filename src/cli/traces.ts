@@ -1,10 +1,10 @@
 // The runs that a command's `[traces...]` and `--run` name. See `addTraceOptions`.
-import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { loadRun, readRuns } from "../read/read-runs.js";
 import { loadSettings } from "../settings/load-settings.js";
 import type { Settings } from "../settings/settings.js";
+import { existingTraces } from "../settings/trace-path.js";
 import type { Run } from "../trace/run.js";
 import { configOf, type TraceOptions } from "./options.js";
 import { printProblem } from "./output.js";
@@ -27,7 +27,8 @@ export function eachRun(traces: string[], { run }: TraceOptions, settings: Setti
 
 export function tracePaths(traces: string[], { tracing }: Settings): string[] {
   if (traces.length > 0) return traces;
-  if (existsSync(tracing.trace_file)) return [tracing.trace_file];
+  const files = existingTraces(tracing.trace_file);
+  if (files.length > 0) return files;
   throw new DecisionTracerError({
     code: "no_traces",
     problem: `Nothing has been recorded in ${tracing.trace_file} yet.`,

@@ -31,9 +31,10 @@ export class EventLog {
   /** Kept until it is in the file, since without it the run has no version. */
   #header: RunHeader | undefined;
 
-  constructor(to: Destination) {
-    this.#to = to;
-    to.file?.followPath();
+  constructor({ file, signingKey, onEvent }: Destination) {
+    // The destination's file may change with the date, but a run stays in the one it began in.
+    this.#to = { file, signingKey, onEvent };
+    file?.followPath();
   }
 
   /** Writes one event and returns its number. A lost event keeps its number, so the gap shows. */

@@ -5,8 +5,10 @@ import { readSigningKey, SIGNING_KEY_VARIABLE } from "../settings/keys.js";
 import { knownKeys } from "../settings/known-keys.js";
 import { loadSettings } from "../settings/load-settings.js";
 import type { SettingsOptions } from "../settings/settings.js";
+import { hasUnknownPlaceholder, PLACEHOLDER_FIX } from "../settings/trace-path.js";
 import type { TraceEvent } from "../trace/events.js";
 import { createRedactor, type Redactor } from "../trace/redaction/redactor.js";
+import { currentFile } from "./current-file.js";
 import type { Destination } from "./event-log.js";
 import { gitCommit } from "./git-commit.js";
 import type { Include } from "./privacy.js";
@@ -17,7 +19,7 @@ import { TraceFile } from "./trace-file.js";
 export interface TracingOptions extends SettingsOptions {
   /** Whether to write the trace file. Default: true. */
   enabled?: boolean;
-  /** Relative to the working folder. Default: `logs/agent_trace.jsonl` in the project. */
+  /** Relative to the working folder; may hold `{date}` and `{host}`. Default: `logs/agent_trace.jsonl` in the project. */
   traceFile?: string;
   /** Whether to record system and user text. Default: true. */
   includePrompts?: boolean;
@@ -39,6 +41,8 @@ export interface TracingOptions extends SettingsOptions {
 
 /** Where and how runs are recorded. */
 export interface Recording extends Destination {
+  /** The same for all tracers with one path, whichever day's `file` that is now. */
+  place: object | null;
   include: Include;
   gitCommit: string | null;
   /** Asked at the start of each run, since a key may be set after the tracer is made. */
@@ -65,9 +69,14 @@ export function openRecording(options: TracingOptions): Recording {
   const enabled = options.enabled ?? tracing.enabled;
   const patterns = [...tracing.redact_patterns, ...(options.redactPatterns ?? [])];
   const keySource = options.signingKey ?? (process.env[SIGNING_KEY_VARIABLE] || tracing.signing_key_file);
+  const path = options.traceFile ? resolve(options.traceFile) : tracing.trace_file;
+  const fileNow = enabled ? currentFile(path) : null;
   let current: { keys: string[]; redactor: Redactor } | undefined;
   return {
-    file: enabled ? TraceFile.at(options.traceFile ? resolve(options.traceFile) : tracing.trace_file) : null,
+    get file() {
+      return fileNow?.() ?? null;
+    },
+    place: enabled ? TraceFile.at(path) : null,
     signingKey: enabled && keySource ? readSigningKey(keySource) : null,
     onEvent: options.onEvent,
     include: {
@@ -109,5 +118,9 @@ function checkOptions(options: TracingOptions): void {
       const fix = `Give a value of type ${expected.join(" or ")}.`;
       throw new DecisionTracerError({ code, problem: `The tracing option ${name} has type ${type}.`, fix });
     }
+  }
+  if (hasUnknownPlaceholder(options.traceFile ?? "")) {
+    const problem = "The tracing option traceFile holds an unknown placeholder.";
+    throw new DecisionTracerError({ code, problem, fix: PLACEHOLDER_FIX });
   }
 }

@@ -4,6 +4,7 @@ import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
 import { loadSettings } from "./load-settings.js";
 import { SETTINGS_PATH, type Settings } from "./settings.js";
+import { PLACEHOLDERS } from "./trace-path.js";
 
 export interface InitResult {
   file: string;
@@ -35,9 +36,11 @@ function ignoreTraces({ root, tracing }: Settings): string | null {
   const path = relative(root, tracing.trace_file);
   if (path.startsWith("..") || isAbsolute(path)) return null;
   // The whole folder where traces have their usual one. Elsewhere it may hold source, so only the file and its copies.
-  const parts = path.split(sep).map((part) => part.replace(/[\\*?[]/g, "\\$&"));
+  const parts = path.split(sep).map((part) => part.replace(/[\\*?[]/g, "\\$&").replace(PLACEHOLDERS, "*"));
   const line =
-    parts.length > 1 && parts[0] === "logs" ? "logs/" : `/${parts.join("/").replace(/\.jsonl$/, "")}*.jsonl*`;
+    parts.length > 1 && parts[0] === "logs"
+      ? "logs/"
+      : `/${parts.join("/").replace(/\**(\.\w+)?$/, (_, ext) => (ext ? `*${ext}*` : "*"))}`;
   const file = join(root, ".gitignore");
   const before = existsSync(file) ? readFileSync(file, "utf8") : "";
   const bare = (text: string): string => text.trim().replace(/^\/|\/$/g, "");

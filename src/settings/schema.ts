@@ -1,6 +1,7 @@
 import { CHECK_IDS, type CheckId, type CheckLevel } from "./checklist.js";
 import type { Candidate, Price, Settings, TracingSettings } from "./settings.js";
 import { badSetting, type Field, flag, isTable, list, nameOf, number, pattern, table, text } from "./table.js";
+import { hasUnknownPlaceholder, PLACEHOLDER_FIX } from "./trace-path.js";
 
 const seconds = (example: number): Field<number> => number({ min: 0.001, max: 86_400, example });
 const dollars = number({ min: 0, example: 2.5 });
@@ -32,6 +33,12 @@ const variableName: Field<string> = (value, place) => {
     "must be the name of an environment variable, not the key itself",
     `Write: ${place.key} = "TAOTOKEN_API_KEY", and put the key in that variable. If a real key was committed, replace it.`,
   );
+};
+
+const tracePath: Field<string> = (value, place) => {
+  const typed = text(value, place);
+  if (hasUnknownPlaceholder(typed)) throw badSetting(place, "holds an unknown placeholder", PLACEHOLDER_FIX);
+  return typed;
 };
 
 const priceTable = table<Price>({ input: dollars, output: dollars, cached_input: dollars });
@@ -95,7 +102,7 @@ export const settingsFile = table({
   models: table<Settings["models"]>({ default: text, candidates }),
   tracing: table<TracingSettings>({
     enabled: flag,
-    trace_file: text,
+    trace_file: tracePath,
     include_prompts: flag,
     include_tool_io: flag,
     include_replies: flag,

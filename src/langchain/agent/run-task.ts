@@ -42,12 +42,14 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
   const config = loadSettings(options);
   const agent = await agentFor(options, config);
   let folder: RunFolder | undefined;
+  let file: string | null = null;
   const onEvent = (event: TraceEvent): void => {
+    file ??= tracer.traceFile;
     folder ??= new RunFolder(event.trace_id);
     const step = event.trace_id === folder.run.trace_id ? folder.add(event) : undefined;
     if (step?.finished) onStep?.(step, folder.run);
   };
-  const tracer = new DecisionTracer({ config, traceFile, onEvent });
+  const tracer: DecisionTracer = new DecisionTracer({ config, traceFile, onEvent });
   const started = Date.now() / 1000;
   // An agent with a checkpointer needs a thread, and each task gets its own.
   const configurable = Object(agent).checkpointer ? { thread_id: randomUUID() } : undefined;
@@ -60,7 +62,7 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
   // An aborted graph throws to its caller a moment before it tells its callbacks.
   for (let waited = 0; failure && folder?.run.status === "unfinished" && waited < MAX_END_WAIT_MS; waited += 10)
     await sleep(10);
-  if (folder) return Object.assign(folder.finish(), { file: tracer.traceFile });
+  if (folder) return Object.assign(folder.finish(), { file });
 
   // The agent's own tracer on the same file took the run, or the agent ignored the callbacks.
   const newest = tracer.traceFile ? await loadRun(tracer.traceFile).catch(() => undefined) : undefined;

@@ -1,5 +1,4 @@
 // What the tools never show: whatever they read goes to a gateway, and one model must not find another's answer.
-import { parse } from "node:path";
 
 export const SECRET = "This path may hold secrets, so it is not available. Go on without it.";
 export const OWN_FILE = "This file is a record of agent runs, so it is not available. Use the other files.";
@@ -24,17 +23,6 @@ export function refusalByName(path: string): string | undefined {
   const isSecret = (name: string): boolean => SECRET_NAMES.some((pattern) => pattern.test(name));
   if (names.some((name) => isSecret(name.replace(COPY_SUFFIX, "")))) return SECRET;
   return /\.findings\.jsonl(?:\.gz)?$/i.test(path) ? OWN_FILE : undefined;
-}
-
-const ROTATION = /^(?:[._-]\d[\dtz:._-]*)?(?:\.(?:gz|old|bak))?$/;
-
-/** Whether `path` is the trace file or a rotated copy: `t.jsonl.1`, `t.jsonl-20250101.gz`, `t.2025-01-01.jsonl`. */
-export function isTraceCopy(path: string, traceFile: string): boolean {
-  const file = parse(path.toLowerCase());
-  const trace = parse(traceFile.toLowerCase());
-  if (file.dir !== trace.dir || !file.base.startsWith(trace.name)) return false;
-  const suffix = file.base.slice(trace.name.length);
-  return suffix.includes(trace.ext) && ROTATION.test(suffix.replace(trace.ext, ""));
 }
 
 const MARKED_BYTES = 300;

@@ -1,9 +1,10 @@
 import { realpathSync, statSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import { fixedFolder, traceCopies } from "../../settings/trace-path.js";
 import { Refusal } from "./refusal.js";
-import { isTraceCopy, OWN_FILE, refusalByName } from "./withheld.js";
+import { OWN_FILE, refusalByName } from "./withheld.js";
 
 export interface Root {
   given: string;
@@ -14,8 +15,8 @@ export interface Root {
 /** What one tool call may see. */
 export interface Workspace {
   root: Root;
-  /** The trace file under each path that leads to it. */
-  traceFiles: string[];
+  /** The trace files and their copies, under each path that leads to them. */
+  traceFiles: RegExp[];
   signal?: AbortSignal;
 }
 
@@ -41,9 +42,14 @@ export function findRoot(root: string): Root {
 
 /** The trace file may not exist until the run starts, so its links are followed at each call. */
 export async function openWorkspace(root: Root, traceFile: string, signal?: AbortSignal): Promise<Workspace> {
-  const folder = await realpath(dirname(traceFile)).catch(() => dirname(traceFile));
+  const given = fixedFolder(traceFile);
+  const folder = await realpath(given).catch(() => given);
   const target = await realpath(traceFile).catch(() => traceFile);
-  return { root, traceFiles: [...new Set([join(folder, basename(traceFile)), target])], signal };
+  return {
+    root,
+    traceFiles: [...new Set([join(folder, relative(given, traceFile)), target])].map(traceCopies),
+    signal,
+  };
 }
 
 /**
@@ -55,7 +61,7 @@ export function locate({ root, traceFiles }: Workspace, asked: string): Entry {
   const path = allowed(inside(root.given, absolute) ?? inside(root.real, absolute));
   const real = realpathSync.native(absolute);
   allowed(inside(root.real, real));
-  if (traceFiles.some((traceFile) => isTraceCopy(real, traceFile))) throw new Refusal(OWN_FILE);
+  if (traceFiles.some((copies) => copies.test(real))) throw new Refusal(OWN_FILE);
   const stats = statSync(real);
   if (!stats.isFile() && !stats.isDirectory()) {
     throw new Refusal("This path is a pipe, socket or device. Only text files can be read.");

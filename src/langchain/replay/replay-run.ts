@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isAsRecorded } from "../../analysis/request-diff.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
@@ -8,6 +9,7 @@ import { loadRun } from "../../read/read-runs.js";
 import { openRecording } from "../../record/recording.js";
 import { inReplayScope } from "../../record/replay-scope.js";
 import type { Settings } from "../../settings/settings.js";
+import { existingTraces } from "../../settings/trace-path.js";
 import type { Run } from "../../trace/run.js";
 import { agentFor, type RunTaskOptions } from "../agent/run-task.js";
 import { importAgent, type TaskAgent } from "../agent/task-agent.js";
@@ -133,7 +135,7 @@ async function endRun(session: Session, tracer: DecisionTracer, failure: unknown
 
 /** The new run, where the agent's own tracer on the same file has taken it. */
 async function writtenRun(parent: Run, { config, traceFile }: ReplayRunOptions): Promise<Run | undefined> {
-  const newest = await loadRun(traceFile ?? config.tracing.trace_file).catch(() => undefined);
+  const newest = await loadRun(existingTraces(resolve(traceFile ?? config.tracing.trace_file))).catch(() => undefined);
   return newest?.replay_of?.trace_id === parent.trace_id ? newest : undefined;
 }
 

@@ -30,7 +30,7 @@ export class Capture {
 
   constructor(recording: Recording) {
     this.#recording = recording;
-    this.spans = SpanTable.of(recording.file);
+    this.spans = SpanTable.of(recording.place);
   }
 
   chainStart(start: Start, input: unknown): void {

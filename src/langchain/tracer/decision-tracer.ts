@@ -5,8 +5,7 @@ import type { Serialized } from "@langchain/core/load/serializable";
 import type { BaseMessage } from "@langchain/core/messages";
 import type { LLMResult } from "@langchain/core/outputs";
 import { warn } from "../../errors/warn.js";
-import { openRecording, type TracingOptions } from "../../record/recording.js";
-import type { TraceFile } from "../../record/trace-file.js";
+import { openRecording, type Recording, type TracingOptions } from "../../record/recording.js";
 import { Capture } from "./capture.js";
 import { type Guard, modelEnd, modelError, modelStart } from "./model-calls.js";
 import { readToolOutput } from "./run-values.js";
@@ -26,25 +25,25 @@ export class DecisionTracer extends BaseCallbackHandler {
   override awaitHandlers = true;
   readonly [GRAPH_HANDLER] = true;
   readonly #capture: Capture;
-  readonly #file: TraceFile | null;
+  readonly #recording: Recording;
 
   constructor(options: TracingOptions = {}) {
     super();
     const recording = openRecording(options);
-    this.#file = recording.file;
+    this.#recording = recording;
     this.#capture = new Capture(recording);
     const isOff = !recording.file && !recording.onEvent;
     this.ignoreLLM = this.ignoreChain = this.ignoreAgent = this.ignoreRetriever = this.ignoreCustomEvent = isOff;
   }
 
-  /** The absolute path that runs are written to; null where tracing is disabled. */
+  /** The absolute path that a run which begins now is written to; null where tracing is disabled. */
   get traceFile(): string | null {
-    return this.#file?.path ?? null;
+    return this.#recording.file?.path ?? null;
   }
 
   /** Lets go of the file at once. Every event is written already, and the tracer can be used again. */
   close(): void {
-    this.#file?.release();
+    this.#recording.file?.release();
   }
 
   override copy(): this {

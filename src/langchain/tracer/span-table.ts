@@ -1,7 +1,6 @@
 import type { RunRecorder } from "../../record/run-recorder.js";
 import type { ModelCall, StepRecorder } from "../../record/step-recorder.js";
 import type { ToolUse } from "../../record/tool-recorder.js";
-import type { TraceFile } from "../../record/trace-file.js";
 import type { Reply } from "../../trace/chat.js";
 import type { History } from "./chat-messages.js";
 
@@ -49,7 +48,7 @@ const MAX_ENDED_IDS = 4000;
 const MAX_WARM_RUNS = 2000;
 const MAX_OPEN_RUNS = 50_000;
 
-const byFile = new WeakMap<TraceFile, SpanTable>();
+const byFile = new WeakMap<object, SpanTable>();
 
 /** Finds the span and run that a callback belongs to, in bounded memory. */
 export class SpanTable {
@@ -60,7 +59,7 @@ export class SpanTable {
   #endedIds = 0;
 
   /** Tracers that share a file share a table, so a run that several of them see is recorded once. */
-  static of(file: TraceFile | null): SpanTable {
+  static of(file: object | null): SpanTable {
     const table = (file && byFile.get(file)) ?? new SpanTable();
     if (file) byFile.set(file, table);
     return table;
