@@ -23,7 +23,12 @@ test("each hash is that of the last one and the line, and each seal names the on
   const seals = events().filter(({ event }) => event === "seal");
   const { writer } = seals[0].payload;
   expect(seals.map(({ payload }) => payload)).toEqual(
-    [null, seals[0].hash, seals[1].hash].map((previous, i) => ({ writer, sequence: i + 1, previous })),
+    [null, seals[0].hash, seals[1].hash].map((previous, i) => ({
+      writer,
+      sequence: i + 1,
+      previous,
+      bytes: expect.any(Number),
+    })),
   );
 });
 

@@ -26,6 +26,7 @@ export class EventLog {
   readonly #to: Destination;
   #step = 0;
   #head = "";
+  #bytes = 0;
   #unreported = 0;
   #reason = "";
   /** Kept until it is in the file, since without it the run has no version. */
@@ -56,7 +57,7 @@ export class EventLog {
     const { file } = this.#to;
     if (!file) return;
     const before = this.losses;
-    this.write("seal", file.link);
+    this.write("seal", { ...file.link, bytes: this.#bytes });
     if (this.losses === before)
       file.link = { writer: file.link.writer, sequence: file.link.sequence + 1, previous: this.#head };
     // The run may never write again, so the next one to do so reports its losses.
@@ -112,6 +113,7 @@ export class EventLog {
     bytes.write(`,"hash":"${digest}"}\n`, end, "latin1");
     if (!file.append(bytes, from, end + TAIL_LENGTH)) return false;
     this.#head = digest;
+    this.#bytes += end - from + TAIL_LENGTH - "\n".length;
     return true;
   }
 }

@@ -168,6 +168,8 @@ export interface Payloads {
     sequence: number;
     /** The `hash` of that writer's previous seal. */
     previous: string | null;
+    /** The size of the run's earlier lines without their line ends, which tells a skimming reader that they are whole. */
+    bytes?: number;
     /** Where a key is set: its id, and the Ed25519 signature in hex. */
     key?: string;
     signature?: string;
