@@ -9,7 +9,8 @@ const ROWS = [
   ["record", "read", "gateway"],
   ["analysis"],
   ["langchain", "proxy", "experiment", "audit"],
-  ["report", "viewer", "export", "testing"],
+  ["report", "export", "testing"],
+  ["viewer"],
   ["cli"],
 ];
 const SOURCE = join(PROJECT, "src");

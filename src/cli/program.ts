@@ -10,6 +10,7 @@ const COMMANDS: Record<string, string> = {
   run: "Run an agent on a task and trace it",
   list: "List the recorded runs, one per line",
   explain: "Show what a run decided, and why",
+  view: "Open the runs in a browser, or write them as one HTML file",
   why: "Find the cause of a decision, by experiment",
   whatif: "Ask one step again, changed",
   compare: "Set runs side by side: divergence, stability, cost",

@@ -1,0 +1,57 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+interface Props<Item> {
+  items: Item[];
+  /** Of every row, in pixels. */
+  height: number;
+  label: string;
+  /** The row to keep in view. */
+  current: number;
+  row(item: Item, index: number): VNode;
+}
+
+const BLOCK = 8;
+
+/** A list that draws only the rows near the screen, and all of them for the printer. */
+export function Rows<Item>({ items, height, label, current, row }: Props<Item>): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [block, setBlock] = useState(0);
+  const [isPrinting, setPrinting] = useState(false);
+  const measure = (): void => setBlock(Math.floor((box.current?.scrollTop ?? 0) / height / BLOCK));
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    for (const name of ["beforeprint", "afterprint"])
+      addEventListener(name, () => setPrinting(name === "beforeprint"), listening);
+    return () => listening.abort();
+  }, []);
+  useLayoutEffect(() => {
+    const element = box.current;
+    if (!element || current < 0) return;
+    const { scrollTop, clientHeight } = element;
+    const nearest = Math.min(Math.max(scrollTop, (current + 2) * height - clientHeight), (current - 1) * height);
+    const isFar = Math.abs(nearest - scrollTop) > 3 * height;
+    element.scrollTop = isFar ? current * height - clientHeight / 2 : nearest;
+    measure();
+  }, [current]);
+
+  const span = Math.ceil(Math.max(screen.height, innerHeight) / height) + 3 * BLOCK;
+  const first = isPrinting ? 0 : Math.max(0, Math.min((block - 1) * BLOCK, items.length - span));
+  const shown = isPrinting ? items : items.slice(first, first + span);
+  return (
+    <div class="rows" ref={box} onScroll={measure}>
+      <ul aria-label={label} style={{ height: `${items.length * height}px`, paddingTop: `${first * height}px` }}>
+        {shown.map((item, index) => (
+          <li
+            key={first + index}
+            style={{ height: `${height}px` }}
+            aria-posinset={first + index + 1}
+            aria-setsize={items.length}
+          >
+            {row(item, first + index)}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,89 @@
+import type { VNode } from "preact";
+import { excerpt } from "../../../analysis/chain/excerpt.js";
+import type { ChainStep } from "../../../analysis/chain/types.js";
+import { escapeLine } from "../../../report/escape.js";
+import { count, dollars, duration } from "../../../report/units.js";
+import { known, tokenTotal } from "../parts/figures.js";
+import { Icon } from "../parts/icon.js";
+import { href } from "../route.js";
+import { type ChainLine, titleOf, troubleOf } from "./story.js";
+import type { Scale } from "./timeline.js";
+
+interface Props {
+  line: ChainLine;
+  runId: string;
+  scale: Scale;
+  selected: number | undefined;
+}
+
+export function ChainRow({ line: { step, depth, user }, runId, scale, selected }: Props): VNode {
+  const link = href({ run: runId, step: step.step });
+  const nesting = <span class="nesting" style={{ width: `${Math.min(depth, 6) * 22}px` }} />;
+  if (user !== undefined) {
+    return (
+      <a class="step user" href={link} tabIndex={-1}>
+        <span class="number" />
+        {nesting}
+        <Icon name="user" />
+        <span class="words">
+          <span class="title">User</span>
+          <span class="clip muted">{escapeLine(user)}</span>
+        </span>
+      </a>
+    );
+  }
+  const isDecision = step.type === "llm_decision";
+  const trouble = troubleOf(step);
+  const { left, width } = scale.place(step);
+  const spent = isDecision && [
+    scale.hasTokens && `${known(tokenTotal(step.usage), count) ?? "?"} tok`,
+    scale.hasCost && (known(step.cost_usd, dollars) ?? "$?"),
+  ];
+  const isSelected = step.step === selected;
+  return (
+    <a
+      class={`step ${step.type}`}
+      href={link}
+      aria-current={isSelected ? "step" : undefined}
+      tabIndex={isSelected ? 0 : -1}
+    >
+      <span class="number">{step.step}</span>
+      {nesting}
+      <Icon name={!isDecision ? "tool" : step.tool_calls.length === 0 && step.said ? "reply" : "decision"} />
+      <span class="words">
+        <span class="title">
+          <span class="clip">{escapeLine(titleOf(step))}</span>
+          {trouble && <span class={`badge ${trouble.tone}`}>{trouble.label}</span>}
+          {!isDecision && step.paused ? (
+            <span class="badge warn">paused</span>
+          ) : (
+            !step.finished && <span class="badge warn">unfinished</span>
+          )}
+          {step.retry_of !== null && <span class="badge quiet">retry</span>}
+          {isDecision && step.reasoning_kind === "tested" && <span class="badge tested">cause tested</span>}
+        </span>
+        <span class="clip muted">{escapeLine(gistOf(step))}</span>
+      </span>
+      {(scale.span_ms !== null || scale.hasTokens) && (
+        <span class="spent">
+          {scale.span_ms !== null && (
+            <span class="timing">
+              <span class="track wide">
+                <span style={{ left: `${left * 97}%`, width: `${width * 97}%` }} />
+              </span>
+              <span>{known(step.latency_ms, duration) ?? "?"}</span>
+            </span>
+          )}
+          <span>{(spent ? spent.filter(Boolean).join(" · ") : "") || "\u00a0"}</span>
+        </span>
+      )}
+    </a>
+  );
+}
+
+function gistOf(step: ChainStep): string {
+  if (step.error) return excerpt(step.error.message);
+  if (step.type === "tool_call") return step.output_summary;
+  if (step.tool_calls.length === 0) return step.said;
+  return step.reasoning_trace ? `“${excerpt(step.reasoning_trace)}”` : step.output_summary.replace(/^[^(]*/, "");
+}

@@ -1,0 +1,76 @@
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Entry, Library } from "../library.js";
+import { useKeys } from "../parts/keys.js";
+import { Rows } from "../parts/rows.js";
+import { currentRoute, href, type Route, replaceRoute } from "../route.js";
+import { StepPanel } from "../step/step-panel.js";
+import { ChainRow } from "./chain-row.js";
+import { RunHead } from "./run-head.js";
+import { storyOf } from "./story.js";
+import { scaleOf, Timeline } from "./timeline.js";
+
+export function RunView({ library, entry, route }: { library: Library; entry: Entry; route: Route }): VNode {
+  const story = useMemo(() => storyOf(entry), [entry]);
+  const { run, steps, lines, troubles } = story;
+  const scale = useMemo(() => scaleOf(steps), [steps]);
+  const order = useMemo(() => lines.flatMap(({ step, user }) => (user === undefined ? step.step : [])), [lines]);
+  // Chosen once, so that a run that is still growing does not move away from its reader.
+  const [opening] = useState(
+    () =>
+      troubles[0]?.step ??
+      run.findings.at(-1)?.step ??
+      steps.findLast(({ inside_step }) => inside_step === null)?.step ??
+      1,
+  );
+  const selected = steps[Number(route.step ?? opening) - 1];
+  const select = (step: number | null | undefined): void => {
+    if (step) replaceRoute({ run: run.trace_id, step });
+  };
+  const now = (): number => Number(currentRoute().step ?? opening);
+  const move = (by: number) => (): void => select(order[order.indexOf(now()) + by]);
+  useKeys({
+    j: move(1),
+    k: move(-1),
+    ArrowDown: move(1),
+    ArrowUp: move(-1),
+    Home: () => select(order[0]),
+    End: () => select(order.at(-1)),
+    e: () => select((troubles.find(({ step }) => (step ?? 0) > now()) ?? troubles[0])?.step),
+    Escape: () => location.assign(href({ view: "runs" })),
+  });
+
+  return (
+    <div class="run fills">
+      <RunHead library={library} story={story} />
+      <div class="split">
+        <section class="chain" aria-label="Decision chain">
+          <Timeline steps={steps} scale={scale} selected={selected?.step} onSelect={select} />
+          <Rows
+            items={lines}
+            height={46}
+            label="Steps"
+            current={lines.findIndex(({ step, user }) => step === selected && user === undefined)}
+            row={(line) => <ChainRow line={line} runId={run.trace_id} scale={scale} selected={selected?.step} />}
+          />
+          <p class="hints wide">
+            <span>
+              <kbd>↑</kbd> <kbd>↓</kbd> step
+            </span>
+            <span>
+              <kbd>e</kbd> next problem
+            </span>
+            <span>
+              <kbd>Esc</kbd> all runs
+            </span>
+          </p>
+        </section>
+        {selected ? (
+          <StepPanel key={selected.step} story={story} step={selected} route={route} />
+        ) : (
+          <p class="empty">{steps.length === 0 ? "No step was recorded." : `This run has no step ${route.step}.`}</p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+// A run explained for the page, when it is opened.
+import { stepExplainer } from "../../../analysis/chain/chain-steps.js";
+import type { ChainStep } from "../../../analysis/chain/types.js";
+import { groupBy } from "../../../analysis/compare/group-by.js";
+import { type Addition, additionsOf } from "../../../analysis/context/growing-prompts.js";
+import type { Run } from "../../../trace/run.js";
+import type { Entry } from "../library.js";
+
+export interface Story {
+  entry: Entry;
+  run: Run;
+  steps: ChainStep[];
+  additions: (Addition | undefined)[];
+  /** Steps in reading order: those inside a tool follow it, however they were interleaved in time. */
+  lines: ChainLine[];
+  troubles: Trouble[];
+}
+
+export interface ChainLine {
+  step: ChainStep;
+  depth: number;
+  /** Set for a line that stands for what the user said before this decision. */
+  user?: string;
+}
+
+export interface Trouble {
+  step: number | null;
+  tone: "bad" | "warn";
+  label: string;
+  text: string;
+}
+
+export function storyOf(entry: Entry): Story {
+  const run = entry.open();
+  const steps = run.steps.map(stepExplainer(run, ({ step }) => entry.costs[step - 1] ?? null));
+  const troubles = steps.flatMap((step) => troubleOf(step) ?? []);
+  if (run.error) troubles.push({ step: null, tone: "bad", label: "stopped", text: run.error.message });
+  return { entry, run, steps, additions: additionsOf(run), lines: linesOf(steps), troubles };
+}
+
+export function troubleOf(step: ChainStep): Trouble | null {
+  const found = (tone: Trouble["tone"], label: string, text: string): Trouble => ({
+    step: step.step,
+    tone,
+    label,
+    text,
+  });
+  const isTool = step.type === "tool_call";
+  const invented = isTool ? step.evidence.find(({ made_up }) => made_up) : undefined;
+  const invention =
+    invented && `${invented.argument} = ${JSON.stringify(invented.value)} stood nowhere in the context.`;
+  if (step.error) {
+    const text = [step.error.message.replace(/^Error: /, ""), invention].filter(Boolean).join("\n");
+    return found("bad", isTool && step.rejected ? "refused" : "failed", text);
+  }
+  if (invention) return found("warn", `made-up ${invented.made_up}`, invention);
+  if (isTool) return null;
+  if (step.finish_reason === "length") return found("warn", "cut off", "The token limit cut the reply off.");
+  const isMalformed = step.tool_calls.some(({ malformed }) => malformed);
+  return isMalformed ? found("warn", "malformed", "A call's arguments are not valid JSON, so it never ran.") : null;
+}
+
+export function titleOf(step: ChainStep): string {
+  if (step.type === "tool_call") return step.tool;
+  if (step.tool_calls.length > 0) return `Chose ${[...new Set(step.tool_calls.map(({ tool }) => tool))].join(", ")}`;
+  if (step.error) return "Model call";
+  if (!step.finished) return "Deciding";
+  return step.said ? "Replied" : "Gave an empty reply";
+}
+
+function linesOf(steps: ChainStep[]): ChainLine[] {
+  const parentOf = ({ inside_step, step }: ChainStep): number => (inside_step && inside_step < step ? inside_step : 0);
+  const children = new Map(groupBy(steps, parentOf).map((group) => [parentOf(group[0]), group]));
+  const under = (parent: number, depth: number): ChainLine[] =>
+    (children.get(parent) ?? []).flatMap((step) => [
+      ...(step.type === "llm_decision" ? (step.new_input ?? []) : [])
+        .filter(({ kind }) => kind === "user")
+        .map(({ excerpt }) => ({ step, depth, user: excerpt })),
+      { step, depth },
+      ...under(step.step, depth + 1),
+    ]);
+  return under(0, 0);
+}
