@@ -74,7 +74,9 @@ export class AskedCalls {
     let highest = 0;
     for (const call of this.#calls) {
       const value = score(call);
-      if (value > highest) [best, highest] = [call, value];
+      if (value <= highest) continue;
+      best = call;
+      highest = value;
     }
     return best;
   }

@@ -6,6 +6,8 @@ import type { Json, JsonObject } from "../trace/json.js";
 import { parseReact, replaceActionInput } from "../trace/react-text.js";
 import type { Redactor } from "../trace/redaction/redactor.js";
 import { safeJson, safeText } from "../trace/redaction/safe-json.js";
+import { type SafeTool, safeTool } from "./safe-tool.js";
+import { snapshot } from "./snapshot.js";
 
 export interface Include {
   prompts: boolean;
@@ -15,6 +17,8 @@ export interface Include {
 
 /** Whose words some text is. `mixed` could hold anyone's, as graph state can; `label` is a name, id or tag. */
 export type Origin = keyof Include | "mixed" | "label";
+
+const USUAL_FIELDS = new Set(["role", "content", "name", "tool_call_id"]);
 
 /** Everything a run records passes through here: the `include_` switches first, then redaction. */
 export class Privacy {
@@ -98,7 +102,7 @@ export class Privacy {
 
   message(message: ChatMessage): ChatMessage {
     const { role, name, content, tool_call_id, tool_calls } = message;
-    if (this.#include.mixed) return this.json("mixed", message) as ChatMessage;
+    if (this.#include.mixed) return this.#usualMessage(message) ?? (this.json("mixed", message) as ChatMessage);
     const origin = role === "assistant" ? "replies" : role === "tool" || role === "function" ? "tool_io" : "prompts";
     // Vendor fields and content parts can hold text of any origin, so only the known fields are kept.
     const kept = this.json("label", { role, name, tool_call_id }) as ChatMessage;
@@ -111,10 +115,10 @@ export class Privacy {
   }
 
   /** A tool's description is part of the prompt. It is written before the run, so it cannot hold what the run made. */
-  tool(tool: ChatTool): ChatTool {
-    if (this.#switches.prompts) return this.json("label", tool) as ChatTool;
-    this.#omit();
-    return { type: tool.type, function: { name: this.text("label", toolName(tool)) } };
+  tool(tool: ChatTool): SafeTool {
+    if (this.#switches.prompts) return safeTool(tool, this.#redactor);
+    const bare = { type: tool.type, function: { name: this.#redactor.text(toolName(tool)) } };
+    return { original: snapshot(tool), tool: bare, altered: ["omitted"] };
   }
 
   /** Request settings. Some hold prompt text, as `prediction` and `response_format` do. */
@@ -138,6 +142,18 @@ export class Privacy {
     if (typeof code === "string") recorded.code = this.text("label", code);
     if (own) recorded.fix = this.text("label", own.fix);
     return recorded;
+  }
+
+  /** Most messages are a few texts under well-known names, which need no walk. Undefined for any other. */
+  #usualMessage(message: ChatMessage): ChatMessage | undefined {
+    const safe = { ...message };
+    for (const key in safe) {
+      const value = safe[key];
+      if (value === undefined) continue;
+      if (typeof value !== "string" || !USUAL_FIELDS.has(key)) return undefined;
+      safe[key] = this.text("label", value);
+    }
+    return safe;
   }
 
   #omit(): string {

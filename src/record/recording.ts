@@ -7,7 +7,7 @@ import { loadSettings } from "../settings/load-settings.js";
 import type { SettingsOptions } from "../settings/settings.js";
 import { hasUnknownPlaceholder, PLACEHOLDER_FIX } from "../settings/trace-path.js";
 import type { TraceEvent } from "../trace/events.js";
-import { createRedactor, type Redactor } from "../trace/redaction/redactor.js";
+import { createRedactor, type Redactor, type RedactorOptions } from "../trace/redaction/redactor.js";
 import { currentFile } from "./current-file.js";
 import type { Destination } from "./event-log.js";
 import { gitCommit } from "./git-commit.js";
@@ -71,7 +71,7 @@ export function openRecording(options: TracingOptions): Recording {
   const keySource = options.signingKey ?? (process.env[SIGNING_KEY_VARIABLE] || tracing.signing_key_file);
   const path = options.traceFile ? resolve(options.traceFile) : tracing.trace_file;
   const fileNow = enabled ? currentFile(path) : null;
-  let current: { keys: string[]; redactor: Redactor } | undefined;
+  const { secrets, redact } = options;
   return {
     get file() {
       return fileNow?.() ?? null;
@@ -85,16 +85,24 @@ export function openRecording(options: TracingOptions): Recording {
       replies: options.includeReplies ?? tracing.include_replies,
     },
     gitCommit: enabled ? gitCommit(root) : null,
-    redactor() {
-      const keys = knownKeys();
-      if (!current || !same(current.keys, keys)) {
-        const secrets = [...keys, ...(options.secrets ?? [])];
-        current = { keys, redactor: createRedactor({ secrets, patterns, redact: options.redact }) };
-      }
-      return current.redactor;
-    },
+    redactor:
+      patterns.length === 0 && !secrets && !redact ? defaultRedactor : redactorSource({ secrets, patterns, redact }),
   };
 }
+
+function redactorSource(options: RedactorOptions): () => Redactor {
+  let current: { keys: string[]; redactor: Redactor } | undefined;
+  return () => {
+    const keys = knownKeys();
+    if (!current || !same(current.keys, keys)) {
+      current = { keys, redactor: createRedactor({ ...options, secrets: [...keys, ...(options.secrets ?? [])] }) };
+    }
+    return current.redactor;
+  };
+}
+
+/** Shared, so that tracers which are made for one request each still find the schemas that others have redacted. */
+const defaultRedactor = redactorSource({});
 
 /** A misspelt privacy switch, or the text "false" from an environment variable, must not pass. */
 function checkOptions(options: TracingOptions): void {

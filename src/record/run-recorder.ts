@@ -137,7 +137,8 @@ export class RunRecorder {
     const before = this.#log.losses;
     const step = this.#log.write(event, payload);
     if (holds) {
-      this.#latest = { step, altered: payload.altered, ...holds };
+      const { role, content, tool_calls, reasoning_content } = holds;
+      this.#latest = { step, altered: payload.altered, role, content, tool_calls, reasoning_content };
       this.messages.offer(this.#latest);
     }
     const isLost = this.#log.losses !== before;

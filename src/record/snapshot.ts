@@ -40,6 +40,7 @@ function copy(value: unknown, depth: number): unknown {
 
 /** By the length of its prototype chain, which also holds for an object from another realm. */
 function isPlain(value: object): value is Record<string, unknown> {
+  if (value.constructor === Object) return true;
   const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }

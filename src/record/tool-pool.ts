@@ -2,7 +2,7 @@ import type { ChatTool } from "../trace/chat.js";
 import type { IdRange, StoredTool } from "../trace/events.js";
 import { pushId } from "../trace/ranges.js";
 import type { Privacy } from "./privacy.js";
-import { same, snapshot } from "./snapshot.js";
+import { same } from "./snapshot.js";
 
 /** Stores each of a run's tool schemas once. */
 export class ToolPool {
@@ -15,18 +15,24 @@ export class ToolPool {
 
   store(tools: readonly ChatTool[]): (IdRange | StoredTool)[] {
     const stored: (IdRange | StoredTool)[] = [];
+    let id = -1;
     for (const tool of tools) {
-      const name = tool.function?.name;
-      const id = this.#originals.findIndex((original) => original?.function?.name === name && same(original, tool));
+      // Tools come in the same order at every step.
+      id = same(this.#originals[id + 1], tool) ? id + 1 : this.#find(tool);
       if (id >= 0) pushId(stored, id);
       else stored.push(this.add(tool));
     }
     return stored;
   }
 
-  add(tool: ChatTool): StoredTool {
-    const id = this.#originals.push(snapshot(tool)) - 1;
-    return { id, tool: this.#privacy.tool(tool), altered: this.#privacy.takeMarks() };
+  add(given: ChatTool): StoredTool {
+    const { original, tool, altered } = this.#privacy.tool(given);
+    return { id: this.#originals.push(original) - 1, tool, altered };
+  }
+
+  #find(tool: ChatTool): number {
+    const name = tool.function?.name;
+    return this.#originals.findIndex((original) => original?.function?.name === name && same(original, tool));
   }
 
   /** Forgets what has been stored, so that later requests store it anew, under new ids. */

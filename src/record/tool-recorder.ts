@@ -67,6 +67,12 @@ export class ToolRecorder {
     if (call?.state === "running" && call.start === start) call.state = "failed";
   }
 
+  /** Records a call of which only the result is seen. */
+  told(call: AskedCall, output: unknown): void {
+    const { tool, input, id: callId } = call;
+    this.end(this.#begin({ kind: "tool", tool, input, call, callId, inferred: true }), { output });
+  }
+
   /** Takes a result that the model is given. A call that was rejected, or given up on, shows in no other way. */
   answer(answer: Answer): void {
     const call = this.#calls.forAnswer(answer);

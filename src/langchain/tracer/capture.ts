@@ -36,7 +36,7 @@ export class Capture {
   chainStart(start: Start, input: unknown): void {
     const parent = this.spans.get(start.parentId);
     if (!parent) this.open(start, () => readInput(input));
-    else if (this.spans.get(start.id) !== parent) this.spans.add(start.id, parent);
+    else this.spans.add(start.id, parent);
     if (parent?.run.resuming) parent.run.resuming = !takeOpenCalls(parent.scope.steps, messagesIn(input));
   }
 
@@ -45,7 +45,8 @@ export class Capture {
     if (steps?.awaitsAnswers) takeAnswers(steps, messagesIn(output));
     if (span.id !== id || span.ended) return;
     const end = span.run.paused ? {} : readOutput(output);
-    this.close(span, { ...end, ...outcomeOf(span.scope.steps, end.output) });
+    const { status, error } = outcomeOf(span.scope.steps, end.output);
+    this.close(span, { status, error, output: end.output, outputs: end.outputs });
   }
 
   chainError(span: Span, id: string, error: unknown): void {

@@ -38,30 +38,45 @@ export function chatMessage(message: BaseMessage): ChatMessage {
 interface Converted {
   source: BaseMessage;
   content: unknown;
-  calls: unknown;
+  calls: AIMessage["tool_calls"];
   chat: ChatMessage;
 }
 
 /** Converts an agent's history step after step, doing the work again only for messages that have changed. */
 export class History {
-  #last: Converted[] = [];
+  readonly #known: Converted[] = [];
+  readonly #chat: ChatMessage[] = [];
 
-  convert(messages: BaseMessage[]): ChatMessage[] {
-    this.#last = messages.map((source, index) => {
-      const known = this.#last[index];
-      if (known?.source === source && isUnchanged(known)) return known;
-      const calls = snapshot((source as AIMessage).tool_calls);
-      return { source, content: snapshot(source.content), calls, chat: chatMessage(source) };
-    });
-    return this.#last.map(({ chat }) => chat);
+  /** The list that is returned is reused by the next call. */
+  convert(messages: BaseMessage[]): readonly ChatMessage[] {
+    for (let index = 0; index < messages.length; index++) {
+      const source = messages[index] as BaseMessage;
+      const known = this.#known[index];
+      if (known !== undefined && known.source === source && isUnchanged(known)) continue;
+      const chat = chatMessage(source);
+      this.#known[index] = {
+        source,
+        content: snapshot(source.content),
+        calls: snapshot((source as AIMessage).tool_calls),
+        chat,
+      };
+      this.#chat[index] = chat;
+    }
+    if (this.#chat.length > messages.length) this.#known.length = this.#chat.length = messages.length;
+    return this.#chat;
   }
 }
 
 function isUnchanged({ source, content, calls, chat }: Converted): boolean {
-  return (
-    same(content, source.content) &&
-    chat.name === (source.name ?? undefined) &&
-    chat.tool_call_id === (source as ToolMessage).tool_call_id &&
-    same(calls, (source as AIMessage).tool_calls)
-  );
+  if (chat.name !== (source.name ?? undefined) || !same(content, source.content)) return false;
+  if (chat.role === "tool") return chat.tool_call_id === (source as ToolMessage).tool_call_id;
+  const now = (source as AIMessage).tool_calls;
+  if (!calls || !now) return calls === now;
+  if (calls.length !== now.length) return false;
+  for (let index = 0; index < calls.length; index++) {
+    const was = calls[index];
+    const is = now[index];
+    if (was?.id !== is?.id || was?.name !== is?.name || !same(was?.args, is?.args)) return false;
+  }
+  return true;
 }

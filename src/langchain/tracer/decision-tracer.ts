@@ -198,7 +198,7 @@ export class DecisionTracer extends BaseCallbackHandler {
   #lose(id: string, reason: string): void {
     const recorder = this.#capture.spans.get(id)?.run.recorder;
     if (recorder) recorder.lose(reason);
-    else this.#file?.addUnreported(1, reason);
+    else this.#recording.file?.addUnreported(1, reason);
     if (!hasWarned)
       warn(`An event could not be recorded (${reason}). The agent goes on; lost events are counted in the trace.`);
     hasWarned = true;

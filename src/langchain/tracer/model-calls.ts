@@ -58,7 +58,7 @@ export function modelStart(
   };
   const beginAsHanded = (): void => {
     scope.history ??= new History();
-    const messages: ChatMessage[] =
+    const messages: readonly ChatMessage[] =
       typeof input === "string" ? [{ role: "user", content: input }] : scope.history.convert(input);
     const { model, tools, params } = handedSettings(extra, start.metadata);
     begin({ model, messages, tools, params, exact: false });

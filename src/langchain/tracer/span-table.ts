@@ -42,8 +42,10 @@ export interface Span {
   partialReply?: Reply;
 }
 
-/** Ended runs are remembered up to this many ids, so that a late event continues its own run. */
-const MAX_ENDED_IDS = 4000;
+/** An ended run is remembered for at least this many more ids, so that a late event continues it. */
+const GENERATION = 4000;
+/** A run holds as much memory as this many ids. */
+const RUN_WEIGHT = 30;
 /** Runs can be abandoned without an end. Past the first number the oldest free their caches; past the second, all. */
 const MAX_WARM_RUNS = 2000;
 const MAX_OPEN_RUNS = 50_000;
@@ -52,11 +54,12 @@ const byFile = new WeakMap<object, SpanTable>();
 
 /** Finds the span and run that a callback belongs to, in bounded memory. */
 export class SpanTable {
-  readonly #spans = new Map<string, Span>();
+  // Ids are forgotten a generation at a time: deleting each one costs as much as all the lookups.
+  #young = new Map<string, Span>();
+  #old = new Map<string, Span>();
+  #room = GENERATION;
   readonly #warm = new Set<TracedRun>();
   readonly #cold = new Set<TracedRun>();
-  readonly #ended = new Set<TracedRun>();
-  #endedIds = 0;
 
   /** Tracers that share a file share a table, so a run that several of them see is recorded once. */
   static of(file: object | null): SpanTable {
@@ -66,36 +69,27 @@ export class SpanTable {
   }
 
   get(id: string | undefined): Span | undefined {
-    return id === undefined ? undefined : this.#spans.get(id);
+    return id === undefined ? undefined : (this.#young.get(id) ?? this.#old.get(id));
   }
 
   /** Makes `id` stand for `span`: its own id opens it, and any other is plumbing below it. */
   add(id: string, span: Span): void {
     const { run } = span;
-    this.#spans.set(id, span);
+    this.#room -= span.isRoot && id === span.id ? RUN_WEIGHT : 1;
+    if (this.#room <= 0) this.#age();
+    this.#young.set(id, span);
     if (id === span.id && run.open++ === 0) this.#opened(run);
     run.ids.push(id);
-    if (run.open === 0) this.#endedIds++;
   }
 
   end(span: Span): void {
     const { run } = span;
     span.ended = true;
     if (span.inner) span.inner.history = undefined;
-    if (--run.open > 0) return;
-    if (!this.#warm.delete(run)) this.#cold.delete(run);
-    this.#ended.add(run);
-    this.#endedIds += run.ids.length;
-    for (const oldest of this.#ended) {
-      if (this.#endedIds <= MAX_ENDED_IDS || oldest === run) break;
-      this.#ended.delete(oldest);
-      this.#endedIds -= oldest.ids.length;
-      this.#drop(oldest);
-    }
+    if (--run.open === 0 && !this.#warm.delete(run)) this.#cold.delete(run);
   }
 
   #opened(run: TracedRun): void {
-    if (this.#ended.delete(run)) this.#endedIds -= run.ids.length;
     this.#warm.add(run);
     const idle = takeOldest(this.#warm, MAX_WARM_RUNS);
     if (!idle) return;
@@ -103,12 +97,21 @@ export class SpanTable {
     const root = this.get(idle.ids[0]);
     if (root) root.scope.history = undefined;
     this.#cold.add(idle);
-    const abandoned = takeOldest(this.#cold, MAX_OPEN_RUNS);
-    if (abandoned) this.#drop(abandoned);
+    takeOldest(this.#cold, MAX_OPEN_RUNS);
   }
 
-  #drop(run: TracedRun): void {
-    for (const id of run.ids) if (this.#spans.get(id)?.run === run) this.#spans.delete(id);
+  /** Begins a generation with the ids of the runs that are still open. */
+  #age(): void {
+    const next = new Map<string, Span>();
+    for (const run of [...this.#cold, ...this.#warm]) {
+      for (const id of run.ids) {
+        const span = this.get(id);
+        if (span?.run === run) next.set(id, span);
+      }
+    }
+    this.#old = this.#young;
+    this.#young = next;
+    this.#room = next.size + GENERATION;
   }
 }
 
