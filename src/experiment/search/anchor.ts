@@ -47,14 +47,10 @@ export function poolsOf(pieces: SearchOptions["pieces"]): Pool[] {
   const free = all.filter((index) => !pieces[index]?.held);
   const hinted = free.filter((index) => (pieces[index]?.hint ?? 0) >= STRONG_HINT);
   const isPart = (pool: number[]): boolean => pool.length < free.length;
-  const missesOnce = (pool: number[]): Pool => ({
-    pieces: pool,
-    isPromising: async (sampler) => free.length === 0 || (await sampler.round(probes(pool, 2))).includes(false),
-  });
   return [
     { pieces: free, isPromising: async () => true },
-    ...(free.length < all.length ? [missesOnce(all)] : []),
-    ...[hinted].filter(isPart).map(missesOnce),
+    ...(free.length < all.length ? [mostlyMisses(all)] : []),
+    ...[hinted].filter(isPart).map(mostlyMisses),
     ...halvesOf(free).filter(isPart).map(missesTwice),
   ].filter((pool) => pool.pieces.length > 0);
 }
@@ -68,6 +64,17 @@ function halvesOf(pool: number[]): number[][] {
     (place: number) => part(place, 4) + (place >> 1),
   ];
   return splits.flatMap((side) => [0, 1].map((kept) => pool.filter((_, place) => side(place) % 2 !== kept)));
+}
+
+/** Two misses out of at most three. */
+function mostlyMisses(pool: number[]): Pool {
+  return {
+    pieces: pool,
+    async isPromising(sampler) {
+      const [first, second] = await sampler.round(probes(pool, 2));
+      return first === second ? !first : (await sampler.round(probes(pool, 1))).includes(false);
+    },
+  };
 }
 
 /** Where the decision is unsteady anyway, single misses say nothing. */
