@@ -19,6 +19,8 @@ const COMMANDS: Record<string, string> = {
   check: "Run benchmark tasks against expectations and baselines",
   history: "Show when each benchmark task changed, and with what",
   replay: "Run today's agent against a recording, or go on live from a step",
+  export: "Send new runs to an OTLP back end",
+  proxy: "Record any OpenAI-compatible client",
 };
 
 interface CommandModule {

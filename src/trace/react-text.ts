@@ -28,7 +28,7 @@ export function parseReact(text: string): ReactReply | null {
       .trim() || null;
   const rest = text.slice(first.index + first[0].length);
   if (!action) return { thought, action: null, answer: first[0].includes("Final") ? rest.trim() : null };
-  const input = (rest.split(OBSERVATION, 1)[0] ?? "").trim().replace(/^"([^"]*)"$/, "$1");
+  const input = beforeObservation(rest).trim().replace(/^"([^"]*)"$/, "$1");
   return { thought, action: { tool: (action[1] ?? "").trim(), input }, answer: null };
 }
 
@@ -37,6 +37,11 @@ export function replaceActionInput(text: string, replacement: string): string {
   const isAnswer = KEYED_ANSWER.test(text) && !KEYED_TOOL.test(text);
   const action = ACTION.exec(text) ?? (isAnswer ? null : (JSON_ACTION.exec(text) ?? KEYED_INPUT.exec(text)));
   return action ? `${text.slice(0, action.index + action[0].length)} ${replacement}` : text;
+}
+
+/** A reply up to its first observation, where a model that is not stopped there goes on to make one up. */
+export function beforeObservation(text: string): string {
+  return text.split(OBSERVATION, 1)[0] ?? "";
 }
 
 /** What a prompt says came back from the action whose reply was `log`; null where it holds no such turn. */

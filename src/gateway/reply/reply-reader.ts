@@ -21,7 +21,7 @@ export type ReadResult =
   { reply: GatewayReply; error: null } | { reply: GatewayReply | null; error: DecisionTracerError };
 
 // A stream spends some 300 bytes on each token, so this is three times the longest replies of today's models.
-const MAX_REPLY_BYTES = 128 * 2 ** 20;
+export const MAX_REPLY_BYTES = 128 * 2 ** 20;
 const MAX_DIAGNOSED_CHARACTERS = 64 * 1024;
 
 /** Reads one response of `/chat/completions`, JSON or SSE, from bytes split anywhere. It never throws. */

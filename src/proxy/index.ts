@@ -1,0 +1,1 @@
+export { type ProxyOptions, type RecordingProxy, startProxy } from "./start-proxy.js";
