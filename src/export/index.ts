@@ -1,0 +1,1 @@
+export { type ExportOptions, type ExportResult, exportRuns } from "./export-runs.js";
