@@ -1,6 +1,7 @@
 import { contentText } from "../trace/chat.js";
 import type { RunStatus } from "../trace/events.js";
-import type { Run } from "../trace/run.js";
+import type { RunOutline } from "../trace/outline.js";
+import type { Run, Step } from "../trace/run.js";
 import { additionsOf } from "./context/growing-prompts.js";
 import { fold, haystackOf } from "./evidence/match.js";
 
@@ -20,18 +21,35 @@ export interface RunFilter {
   since?: number;
 }
 
-export function matchesFilter(run: Run, { model, status, tool, tag, taskId, text, since }: RunFilter): boolean {
-  const models = [run.model, ...run.steps.map((step) => (step.type === "llm_decision" ? step.model : null))];
-  const tools = run.steps.flatMap<{ tool: string }>((step) => (step.type === "llm_decision" ? step.calls : step));
+export function matchesFilter(run: Run, filter: RunFilter): boolean {
+  const { tool, tag, taskId, text } = filter;
+  const chose = (step: Step): boolean =>
+    step.type === "llm_decision" ? step.calls.some((call) => call.tool === tool) : step.tool === tool;
   return (
-    (model === undefined || models.some((id) => id !== null && fold(id).includes(fold(model)))) &&
-    (status === undefined || status.includes(run.status)) &&
-    (tool === undefined || tools.some((call) => call.tool === tool)) &&
+    outlineMatches(run, filter) &&
+    (tool === undefined || run.steps.some(chose)) &&
     (tag === undefined || run.tags.includes(tag)) &&
     (taskId === undefined || run.task_id === taskId) &&
-    (since === undefined || (run.started_at !== null && run.started_at >= since)) &&
     (text === undefined || mentions(run, fold(text)))
   );
+}
+
+/** Whether `outlineMatches` is all that the filter asks. */
+export function outlineSuffices({ tool, tag, taskId, text }: RunFilter): boolean {
+  return (tool ?? tag ?? taskId ?? text) === undefined;
+}
+
+export function outlineMatches(run: RunOutline, { model, status, since }: RunFilter): boolean {
+  return (
+    (status === undefined || status.includes(run.status)) &&
+    (since === undefined || (run.started_at !== null && run.started_at >= since)) &&
+    (model === undefined || called(run, fold(model)))
+  );
+}
+
+function called({ model, steps }: RunOutline, wanted: string): boolean {
+  const models = new Set([model, ...steps.map((step) => (step.type === "llm_decision" ? step.model : null))]);
+  return [...models].some((id) => id !== null && fold(id).includes(wanted));
 }
 
 function mentions(run: Run, wanted: string): boolean {

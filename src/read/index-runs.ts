@@ -9,11 +9,15 @@ import { RunIndex } from "./run-index.js";
 const MAX_STRANGE_LINES = 1000;
 const LOG_NAME = /\.(?:jsonl?|ndjson|log)(?:[.\-_][^/\\]*)?$/i;
 
-/** Finds every run in `paths`. The caller closes the index. */
-export async function indexRuns(paths: string[], report: OnProblem): Promise<RunIndex> {
-  const index = new RunIndex();
+/** Finds every run in `paths`. The caller closes the index. `afterChunk` is awaited after each batch of lines. */
+export async function indexRuns(
+  paths: string[],
+  report: OnProblem,
+  index = new RunIndex(),
+  afterChunk?: () => Promise<void>,
+): Promise<RunIndex> {
   try {
-    for (const found of await findFiles(paths, report)) await indexFile(index, found, report);
+    for (const found of await findFiles(paths, report)) await indexFile(index, found, report, afterChunk);
     if (index.table.ids.length === 0) throw noRuns(paths, index.recognised > 0);
     return index;
   } catch (error) {
@@ -34,7 +38,12 @@ export function noRuns(paths: string[], damaged: boolean): DecisionTracerError {
   });
 }
 
-async function indexFile(index: RunIndex, { file, named, pipe }: FoundFile, report: OnProblem): Promise<void> {
+async function indexFile(
+  index: RunIndex,
+  { file, named, pipe }: FoundFile,
+  report: OnProblem,
+  afterChunk?: () => Promise<void>,
+): Promise<void> {
   const before = index.recognised;
   // Until the file proves to be a trace, its lines are not damaged ones.
   const problems: ReadProblem[] = [];
@@ -56,6 +65,7 @@ async function indexFile(index: RunIndex, { file, named, pipe }: FoundFile, repo
         if (index.recognised === before && problems.length >= MAX_STRANGE_LINES) break reading;
       }
       if (index.recognised > before) for (const problem of problems.splice(0)) report(problem);
+      await afterChunk?.();
     }
   } catch (cause) {
     const problem = failure(cause);

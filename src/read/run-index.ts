@@ -12,6 +12,7 @@ import type { Line } from "./lines/line.js";
 import { LineHead } from "./lines/line-head.js";
 import { parseLine } from "./lines/parse-line.js";
 import { RunTable } from "./run-table.js";
+import type { Skimmer } from "./skim/skimmer.js";
 
 export interface IndexedInput {
   input: Input;
@@ -34,6 +35,11 @@ export class RunIndex {
   readonly #copies = new Map<string, number>();
   #basic: number | undefined;
   #recent = 0;
+  readonly #skimmer: Skimmer | undefined;
+
+  constructor(skimmer?: Skimmer) {
+    this.#skimmer = skimmer;
+  }
 
   addInput(input: Input): IndexedInput {
     const start = this.inputs.at(-1)?.end ?? 0;
@@ -49,8 +55,10 @@ export class RunIndex {
     source.end = position + 1;
     const head = this.#head;
     if (head.read(line) && isStep(head.step)) {
+      const known = this.table.ids.length;
       const row = this.#traced(head.traceId, position, line.number);
-      if (this.table.takeStep(row, head.step, position)) this.table.setStart(row, secondsOf(head.timestamp(line)));
+      if (this.table.takeStep(row, head.step, position)) this.table.setStart(row, secondsOf(head.timestamp));
+      this.#skimmer?.add(row, row === known, head, line, position);
       this.recognised++;
       return null;
     }
@@ -85,6 +93,7 @@ export class RunIndex {
       const { trace_id, step, event, payload } = record;
       if (typeof trace_id !== "string" || !isStep(step)) return eventFault(record);
       const row = this.#traced(trace_id, position, line);
+      this.#skimmer?.drop(row);
       if (table.takeStep(row, step, position)) table.setStart(row, secondsOf(record.timestamp));
       const ends = event === "chain_end" || event === "chain_error";
       if (ends && isRecord(payload) && payload.status === "paused") this.paused.add(row);

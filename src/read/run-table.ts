@@ -50,6 +50,10 @@ export class RunTable {
     this.#set(row, STARTED, time ?? NO_TIME);
   }
 
+  lastOf(row: number): number {
+    return this.#get(row, LAST);
+  }
+
   setLast(row: number, position: number): void {
     this.#set(row, LAST, position);
   }
@@ -58,7 +62,7 @@ export class RunTable {
   takeStep(row: number, step: number, position: number): boolean {
     const low = this.#get(row, LOW);
     const high = this.#get(row, HIGH);
-    const others = this.#others.get(row);
+    const others = this.#others.size > 0 ? this.#others.get(row) : undefined;
     if ((step >= low && step <= high) || others?.has(step)) return false;
     this.setLast(row, position);
     if (low === 0) this.#set(row, LOW, step);

@@ -1,7 +1,8 @@
-import type { RunSummary } from "../analysis/chain/types.js";
+import type { RunTotals } from "../analysis/chain/types.js";
+import type { RunOutline } from "../trace/outline.js";
 import { redact } from "./redact.js";
 import { statusPaint } from "./story/format-chain.js";
-import { type Column, renderTable } from "./table.js";
+import { type Column, tableLines } from "./table.js";
 import { paletteOf, type Terminal } from "./terminal.js";
 import { count, dateTime, dollars, duration, shortId } from "./units.js";
 
@@ -12,26 +13,27 @@ const UNKNOWN = "-";
 export type ListRow = ReturnType<typeof listRow>;
 
 export function listRow(
-  run: RunSummary,
-): Pick<RunSummary, "status"> &
+  run: RunOutline,
+  { usage, total_steps, total_latency_ms, cost_usd }: RunTotals,
+): Pick<RunOutline, "status"> &
   Record<"id" | "started" | "model" | "steps" | "time" | "tokens" | "cost" | "task", string> {
-  const { input_tokens = null, output_tokens = null } = run.usage ?? {};
+  const { input_tokens = null, output_tokens = null } = usage ?? {};
   const task = redact(run.task ?? UNKNOWN);
   return {
     id: shortId(run.trace_id),
     status: run.status,
     started: run.started_at === null ? UNKNOWN : dateTime(run.started_at),
     model: `${run.model ?? UNKNOWN}${run.scripted && !run.model?.startsWith("scripted") ? " (scripted)" : ""}`,
-    steps: count(run.total_steps),
-    time: run.total_latency_ms === null ? UNKNOWN : duration(run.total_latency_ms),
+    steps: count(total_steps),
+    time: total_latency_ms === null ? UNKNOWN : duration(total_latency_ms),
     tokens: input_tokens === null || output_tokens === null ? UNKNOWN : count(input_tokens + output_tokens),
-    cost: run.cost_usd === null ? UNKNOWN : dollars(run.cost_usd),
+    cost: cost_usd === null ? UNKNOWN : dollars(cost_usd),
     // A copy: a slice would keep the whole of a long task in memory.
     task: task.length > MAX_TASK ? `${[...task.slice(0, 2 * MAX_TASK)].slice(0, MAX_TASK).join("")}…` : task,
   };
 }
 
-export function formatList(rows: ListRow[], terminal: Terminal): string[] {
+export function formatList(rows: ListRow[], terminal: Terminal): Iterable<string> {
   const palette = paletteOf(terminal);
   const column = (key: keyof ListRow, more: Partial<Column<ListRow>> = {}): Column<ListRow>[] =>
     rows.every((row) => row[key] === UNKNOWN) ? [] : [{ title: key.toUpperCase(), cell: (row) => row[key], ...more }];
@@ -46,5 +48,5 @@ export function formatList(rows: ListRow[], terminal: Terminal): string[] {
     column("cost", { align: "right", drop: 4 }),
     column("task", { min: Math.min(20, terminal.width - 22) }),
   ];
-  return renderTable(columns.flat(), rows, terminal);
+  return tableLines(columns.flat(), rows, terminal);
 }

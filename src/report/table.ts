@@ -15,28 +15,67 @@ export interface Column<Row> {
 }
 
 const GAP = 2;
+const SPACES = " ".repeat(GAP);
+/** Most cells are short ASCII that needs neither escaping nor measuring. */
+const PLAIN_WORDS = /^[!-~]+(?: [!-~]+){0,40}$/;
 
 /** A heading and one line per row, within the terminal's width as far as `min` and `drop` allow. */
 export function renderTable<Row>(columns: Column<Row>[], rows: Row[], terminal: Terminal): string[] {
-  const measured = columns.map((column) => {
-    const cells = rows.map((row) => escapeLine(column.cell(row)));
-    const title = escapeLine(column.title);
-    const width = cells.reduce((most, cell) => Math.max(most, widthOf(cell)), widthOf(title));
-    return { column, title, cells, width, least: Math.min(width, column.min ?? width) };
-  });
-  const shown = fit(measured, terminal.width);
-  const line = (text: (entry: (typeof shown)[number]) => string, row?: Row): string =>
-    shown
-      .map((entry, index) => {
-        const { align = "left", paint } = entry.column;
-        const cut = truncate(text(entry), entry.width);
-        const cell = index === shown.length - 1 && align === "left" ? cut : pad(cut, entry.width, align);
-        return paint && row !== undefined ? paint(cell, row) : cell;
-      })
-      .join(" ".repeat(GAP))
-      .trimEnd();
-  const heading = paletteOf(terminal).dim(line(({ title }) => title));
-  return [heading, ...rows.map((row, index) => line(({ cells }) => cells[index] ?? "", row))];
+  return [...tableLines(columns, rows, terminal)];
+}
+
+/** The same, a line at a time. */
+export function* tableLines<Row>(columns: Column<Row>[], rows: Row[], terminal: Terminal): Iterable<string> {
+  const shown = fit(
+    columns.map((column) => measure(column, rows)),
+    terminal.width,
+  );
+  const last = shown.at(-1);
+  // The heading is at 0.
+  const line = (at: number): string => {
+    const row = rows[at - 1];
+    let text = "";
+    for (const entry of shown) {
+      const { align = "left", paint } = entry.column;
+      let cell = entry.cells[at] as string;
+      let width = entry.widths[at] as number;
+      if (width > entry.width) {
+        cell = truncate(cell, entry.width);
+        width = widthOf(cell);
+      }
+      if (entry !== last || align === "right") cell = pad(cell, entry.width, align, width);
+      text += paint && row !== undefined ? paint(cell, row) : cell;
+      if (entry !== last) text += SPACES;
+    }
+    return text.trimEnd();
+  };
+  yield paletteOf(terminal).dim(line(0));
+  for (let at = 1; at <= rows.length; at++) yield line(at);
+}
+
+interface Measured<Row> {
+  column: Column<Row>;
+  /** The title, then each row's cell. */
+  cells: string[];
+  widths: Uint32Array;
+  width: number;
+  least: number;
+}
+
+function measure<Row>(column: Column<Row>, rows: Row[]): Measured<Row> {
+  const cells = [column.title].concat(rows.map((row) => column.cell(row)));
+  const widths = new Uint32Array(cells.length);
+  let width = 0;
+  for (let at = 0; at < cells.length; at++) {
+    const raw = cells[at] as string;
+    const isPlain = PLAIN_WORDS.test(raw);
+    const cell = isPlain ? raw : escapeLine(raw);
+    const own = isPlain ? raw.length : widthOf(cell);
+    cells[at] = cell;
+    widths[at] = own;
+    width = Math.max(width, own);
+  }
+  return { column, cells, widths, width, least: Math.min(width, column.min ?? width) };
 }
 
 function fit<Entry extends { column: { drop?: number }; width: number; least: number }>(

@@ -1,7 +1,7 @@
 import type { Usage } from "../trace/chat.js";
 
 export function count(value: number, noun?: string): string {
-  const digits = String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+  const digits = Math.abs(value) < 1000 ? String(value) : String(value).replace(/\B(?=(\d{3})+$)/g, ",");
   return noun === undefined ? digits : `${digits} ${noun}${value === 1 ? "" : "s"}`;
 }
 
@@ -27,8 +27,13 @@ export function tokens({ input_tokens, output_tokens, cached_tokens }: Usage): s
 /** Local time, to the second. */
 export function dateTime(seconds: number): string {
   const date = new Date(seconds * 1000);
-  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return Number.isNaN(local.getTime()) ? "unknown" : local.toISOString().slice(0, 19).replace("T", " ");
+  if (Number.isNaN(date.getTime())) return "unknown";
+  const day = `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+  return `${day} ${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
+}
+
+function two(value: number): string {
+  return value < 10 ? `0${value}` : String(value);
 }
 
 /** Enough of a run's id for `--run`. */

@@ -1,6 +1,7 @@
 import { contentText } from "./chat.js";
 import type { RunHeader } from "./events.js";
 import { EXECUTOR_ONLY, MODEL_ONLY } from "./notes.js";
+import { leadingDecision, modelOf } from "./outline.js";
 import { MISSING_MESSAGE, requestOf } from "./request.js";
 import type { DecisionStep, Run, RunNote } from "./run.js";
 
@@ -25,14 +26,14 @@ export function finishRun(run: Run, facts: FoldFacts): Run {
 /** Takes the model, prompt and tools from the first request, where the run did not state them. */
 export function adoptHarness(run: Run): void {
   const decisions = run.steps.filter((step) => step.type === "llm_decision");
-  const first = decisions.find((step) => step.inside_step === null) ?? decisions[0];
+  const first = leadingDecision(decisions);
   const request = first && requestOf(run, first)?.request;
   if (!request) return;
   const system = request.messages.filter(({ role }) => role === "system" || role === "developer");
   // A resumed or streamed run does not begin with its task.
   const asked = request.messages.findLast(({ role }) => role === "user")?.content;
   if (asked !== MISSING_MESSAGE.content) run.task ??= contentText(asked) || null;
-  run.model ??= first.model ?? first.reply?.model ?? null;
+  run.model ??= modelOf(first);
   run.harness.tools ??= request.tools ?? null;
   if (system.length > 0) run.harness.system_prompt ??= system.map(({ content }) => contentText(content)).join("\n\n");
 }

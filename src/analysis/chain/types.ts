@@ -9,9 +9,12 @@ import type { Totals } from "../cost/totals.js";
 import type { Evidence } from "../evidence/source.js";
 import type { ReasoningSource } from "./reasoning.js";
 
-export interface RunSummary extends Omit<Run, "steps" | "messages" | "tools" | "findings" | "file">, Totals {
+export interface RunTotals extends Totals {
   total_steps: number;
   total_latency_ms: number | null;
+}
+
+export interface RunSummary extends Omit<Run, "steps" | "messages" | "tools" | "findings" | "file">, RunTotals {
   /** The tools that the agent itself called, in order. */
   tool_sequence: string[];
 }

@@ -1,73 +1,57 @@
-import type { calcPrice } from "@pydantic/genai-prices";
 import type { Candidate, Price, Settings } from "../../settings/settings.js";
-import type { DecisionStep, Run } from "../../trace/run.js";
+import { type DecisionOutline, modelOf, type RunOutline } from "../../trace/outline.js";
+import { costAt, type PriceTable, priceTable, type Tokens } from "./price-table.js";
 
 /** A decision's cost in US dollars; null where its usage or its model's price is unknown. */
-export type Pricer = (step: DecisionStep) => number | null;
+export type Pricer = (step: DecisionOutline) => number | null;
 
 export interface PriceOptions {
   /** Their candidates' prices beat the table's. */
   settings?: Pick<Settings, "models">;
 }
 
-interface Tokens {
-  input: number;
-  cached: number;
-  output: number;
-}
-
 const LOCAL_HOST =
   /^(?:[^.]+|(?:127|10|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.[\d.]+|.+\.(?:local|localhost|internal|lan))$/;
-// An Ollama tag, a model file or a distilled model shares only the start of its name with the hosted one.
-const OWN_BUILD = /:|gguf|distill/i;
+
+let table: PriceTable | undefined;
 
 /** The price table is large, so it is loaded only for a run that needs it. */
-export async function loadPricer(run: Run, { settings }: PriceOptions = {}): Promise<Pricer> {
-  const candidates = [...(settings?.models.candidates.values() ?? [])];
-  const named = (step: DecisionStep): Candidate[] => candidates.filter(({ id }) => id === modelsOf(step)[0]);
-  const ownPrice = (step: DecisionStep): Price | undefined => named(step).find(({ price }) => price)?.price;
-  const isListed = (step: DecisionStep): boolean =>
-    !run.scripted && !named(step).some(({ base_url }) => base_url && LOCAL_HOST.test(new URL(base_url).hostname));
-  const needsTable = run.steps.some(
-    (step) => step.type === "llm_decision" && tokensOf(step) && !ownPrice(step) && isListed(step),
-  );
-  const table = needsTable ? (await import("@pydantic/genai-prices")).calcPrice : null;
+export async function loadPricer(run: RunOutline, { settings }: PriceOptions = {}): Promise<Pricer> {
+  const candidates = settings?.models.candidates;
+  /** A candidate's own price, else whether the table applies. */
+  const sourceOf = (step: DecisionOutline): Price | boolean => {
+    const model = modelOf(step);
+    let isListed = !run.scripted;
+    for (const candidate of candidates?.values() ?? []) {
+      if (candidate.id !== model) continue;
+      if (candidate.price) return candidate.price;
+      isListed &&= !isLocal(candidate);
+    }
+    return isListed;
+  };
+  if (!table && run.steps.some((step) => step.type === "llm_decision" && sourceOf(step) === true && tokensOf(step))) {
+    table = priceTable((await import("@pydantic/genai-prices")).calcPrice);
+  }
 
   return (step) => {
-    const tokens = tokensOf(step);
+    const source = sourceOf(step);
+    const tokens = source && tokensOf(step);
     if (!tokens) return null;
-    const price = ownPrice(step);
-    if (price) {
-      const { input, output, cached_input = input } = price;
-      return ((tokens.input - tokens.cached) * input + tokens.cached * cached_input + tokens.output * output) / 1e6;
-    }
-    if (!table || !isListed(step)) return null;
+    if (source !== true) return costAt(source, tokens);
     const time = step.started_at ?? run.started_at;
-    return modelsOf(step).reduce<number | null>((cost, model) => cost ?? tableCost(table, model, tokens, time), null);
+    const listed = (model: string | null | undefined): number | null =>
+      model && table ? table(model, tokens, time) : null;
+    return listed(step.model) ?? listed(step.reply?.model);
   };
 }
 
-function modelsOf({ model, reply }: DecisionStep): string[] {
-  return [model, reply?.model].filter((id) => typeof id === "string");
+function isLocal({ base_url }: Candidate): boolean {
+  return base_url ? LOCAL_HOST.test(new URL(base_url).hostname) : false;
 }
 
-function tokensOf({ reply }: DecisionStep): Tokens | null {
+function tokensOf({ reply }: DecisionOutline): Tokens | null {
   const { input_tokens: input, output_tokens: output, cached_tokens } = reply?.usage ?? {};
   const cached = cached_tokens ?? 0;
   if (typeof input !== "number" || typeof output !== "number") return null;
   return output >= 0 && cached >= 0 && cached <= input ? { input, cached, output } : null;
-}
-
-function tableCost(table: typeof calcPrice, model: string, tokens: Tokens, seconds: number | null): number | null {
-  if (OWN_BUILD.test(model)) return null;
-  const usage = { input_tokens: tokens.input, cache_read_tokens: tokens.cached, output_tokens: tokens.output };
-  const timestamp = seconds === null ? undefined : new Date(seconds * 1000);
-  // Gateways put the vendor first, as in openai/gpt-4o.
-  const id = model.slice(model.lastIndexOf("/") + 1);
-  try {
-    return table(usage, id, { timestamp })?.total_price ?? null;
-  } catch {
-    // The table refuses counts and dates that make no sense, and a trace may hold any.
-    return null;
-  }
 }

@@ -11,31 +11,44 @@ export interface Totals extends Spending {
   at_least: (Spending & { calls_with_usage: number; calls_with_cost: number }) | null;
 }
 
+const NO_TOKENS: Usage = { input_tokens: 0, output_tokens: 0, cached_tokens: 0, reasoning_tokens: 0 };
+
 export function totalsOf(calls: Spending[]): Totals {
-  const usages = calls.flatMap(({ usage }) => usage ?? []);
-  const costs = calls.flatMap(({ cost_usd }) => cost_usd ?? []);
-  const count = (key: keyof Usage): number | null => sum(usages.map((usage) => usage[key] ?? null));
-  const usage = usages[0]
-    ? {
-        input_tokens: count("input_tokens"),
-        output_tokens: count("output_tokens"),
-        cached_tokens: count("cached_tokens"),
-        reasoning_tokens: count("reasoning_tokens"),
-      }
-    : null;
-  const cost_usd = sum(costs);
-  const isPart = ({ length }: unknown[]): boolean => length > 0 && length < calls.length;
-  const known = { usage, cost_usd, calls_with_usage: usages.length, calls_with_cost: costs.length };
+  let usage: Usage | null = null;
+  let cost = 0;
+  let calls_with_usage = 0;
+  let calls_with_cost = 0;
+  for (const call of calls) {
+    if (call.usage) {
+      usage = addUsage(usage ?? NO_TOKENS, call.usage);
+      calls_with_usage++;
+    }
+    if (call.cost_usd !== null) {
+      cost += call.cost_usd;
+      calls_with_cost++;
+    }
+  }
+  // Twelve digits drop the noise of adding binary fractions.
+  const cost_usd = calls_with_cost > 0 ? Number(cost.toPrecision(12)) : null;
+  const lacksUsage = calls_with_usage > 0 && calls_with_usage < calls.length;
+  const lacksCost = calls_with_cost > 0 && calls_with_cost < calls.length;
   return {
-    usage: isPart(usages) ? null : usage,
-    cost_usd: isPart(costs) ? null : cost_usd,
+    usage: lacksUsage ? null : usage,
+    cost_usd: lacksCost ? null : cost_usd,
     model_calls: calls.length,
-    at_least: isPart(usages) || isPart(costs) ? known : null,
+    at_least: lacksUsage || lacksCost ? { usage, cost_usd, calls_with_usage, calls_with_cost } : null,
   };
 }
 
-function sum(values: (number | null)[]): number | null {
-  if (values.length === 0 || values.includes(null)) return null;
-  // Twelve digits drop the noise of adding binary fractions.
-  return Number(values.reduce<number>((total, value) => total + (value ?? 0), 0).toPrecision(12));
+function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    input_tokens: add(a.input_tokens, b.input_tokens),
+    output_tokens: add(a.output_tokens, b.output_tokens),
+    cached_tokens: add(a.cached_tokens, b.cached_tokens),
+    reasoning_tokens: add(a.reasoning_tokens, b.reasoning_tokens),
+  };
+}
+
+function add(a: number | null, b: number | null): number | null {
+  return typeof a === "number" && typeof b === "number" ? a + b : null;
 }

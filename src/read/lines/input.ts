@@ -45,14 +45,17 @@ export class Input {
     return new Input(file, copy);
   }
 
-  /** The lines, a chunk's worth at a time. It begins at `from` where the file allows, else at the start. */
+  /**
+   * The lines, a chunk's worth at a time: their bytes last only until the next is asked for.
+   * It begins at `from` where the file allows, else at the start.
+   */
   async *lines(from: Place = FILE_START): AsyncGenerator<Line[]> {
     const handle = this.#copy ?? (await open(this.file));
     try {
       const { buffer: magic } = await handle.read(Buffer.alloc(2), 0, 2, 0);
       const compressed = magic[0] === 0x1f && magic[1] === 0x8b;
       let splitter: Splitter | undefined = this.#seekable ? new LineSplitter(from) : undefined;
-      const chunks = chunksOf(handle, splitter ? from.offset : 0);
+      const chunks = chunksOf(handle, splitter ? from.offset : 0, !compressed);
       for await (const chunk of compressed ? gunzip(chunks) : chunks) {
         splitter ??= this.#splitterFor(chunk, compressed);
         yield splitter.push(chunk);
@@ -76,12 +79,18 @@ export class Input {
   }
 }
 
-/** Reads one chunk ahead, so that the disk and the parser work at the same time. */
-async function* chunksOf(handle: FileHandle, start: number): AsyncGenerator<Buffer> {
+/**
+ * Reads one chunk ahead, so that the disk and the parser work at the same time.
+ * Fresh memory costs more than reading, so `reuse` fills two buffers in turn.
+ */
+async function* chunksOf(handle: FileHandle, start: number, reuse: boolean): AsyncGenerator<Buffer> {
   const { size } = await handle.stat();
+  const used: Buffer[] = [];
   const read = async (position: number): Promise<Buffer> => {
-    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, size - position)));
-    return buffer.subarray(0, (await handle.read(buffer, 0, buffer.length, position)).bytesRead);
+    const length = Math.max(0, Math.min(CHUNK_BYTES, size - position));
+    const buffer = used.length === 2 ? (used.shift() as Buffer) : Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size));
+    if (reuse) used.push(buffer);
+    return buffer.subarray(0, (await handle.read(buffer, 0, length, position)).bytesRead);
   };
   let position = start;
   for (let chunk = await read(position); chunk.length > 0; ) {

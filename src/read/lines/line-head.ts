@@ -1,76 +1,89 @@
 // Reads the first keys of a line as the tracer writes it, without decoding or parsing the rest.
+import type { EventName } from "../../trace/events.js";
+import { Cursor, literal } from "./cursor.js";
 import type { Line } from "./line.js";
 
 export const LINE_START = Buffer.from('{"step":');
-const TIMESTAMP = Buffer.from(',"timestamp":');
-const EVENT = Buffer.from(',"event":"');
-const TRACE_ID = Buffer.from('","trace_id":"');
-const PAYLOAD = Buffer.from('","payload":{');
-const HASH = Buffer.from('},"hash":"');
-const CHAIN_E = Buffer.from("chain_e");
+/** Node searches for fewer than eight bytes without building a table first. */
+const ANOTHER_START = LINE_START.subarray(0, 7);
+const STEP = literal(LINE_START.toString());
+const TIMESTAMP = literal(',"timestamp":');
+const EVENT = literal(',"event":"');
+const PAYLOAD = literal('","payload":');
+const HASH = literal('},"hash":"');
+const ENDED_WELL = literal('{"status":"ok"');
 const PAUSED = Buffer.from('"paused"');
 const ID_LENGTH = 36;
-const TAIL_LENGTH = HASH.length + 64 + '"}'.length;
-const QUOTE = 34;
-const COMMA = 44;
-const ZERO = 48;
 const CLOSE = 125;
+/** From the brace that closes the payload to the end of the line. */
+export const TAIL_LENGTH = HASH.length + 64 + '"}'.length;
+
+/** The commonest first. */
+const NAMES: EventName[] = [
+  "llm_start",
+  "llm_end",
+  "tool_start",
+  "tool_end",
+  "chain_start",
+  "chain_end",
+  "seal",
+  "agent_action",
+  "custom",
+  "retriever_start",
+  "retriever_end",
+  "llm_retry",
+  "llm_error",
+  "tool_error",
+  "retriever_error",
+  "chain_error",
+];
+const EVENTS = NAMES.map((name) => ({ name, text: literal(`${name}","trace_id":"`) }));
 
 /** The head of the line last read. One object serves every line, since a large trace has millions. */
 export class LineHead {
   step = 0;
-  traceId = "";
-  readonly #id = Buffer.alloc(ID_LENGTH);
-  #timeStart = 0;
-  #timeEnd = 0;
+  timestamp = 0;
+  event: EventName = "seal";
+  traceId = "-".repeat(ID_LENGTH);
+  /** Stands at the payload's opening brace. */
+  readonly cursor = new Cursor();
+  readonly #id = literal(this.traceId);
 
   /**
-   * False for a line that has to be parsed: one in another layout, one that looks cut off or holds a second line's
-   * start, and a run's end that may be a pause.
+   * False for a line that has to be parsed: one in another layout or of a rare event, one that looks cut off or holds
+   * a second line's start, and a run's end that may be a pause.
    */
-  read({ bytes, start, end }: Line): boolean {
-    if (end - start < TAIL_LENGTH || !holds(bytes, start, LINE_START)) return false;
-    if (bytes[end - 1] !== CLOSE || !holds(bytes, end - TAIL_LENGTH, HASH)) return false;
-    let at = start + LINE_START.length;
-    let step = 0;
-    for (; at < end && bytes[at] !== COMMA; at++) {
-      const digit = (bytes[at] as number) - ZERO;
-      if (digit < 0 || digit > 9) return false;
-      step = step * 10 + digit;
-    }
-    if (!holds(bytes, at, TIMESTAMP)) return false;
-    at += TIMESTAMP.length;
-    this.#timeStart = at;
-    while (at < end && bytes[at] !== COMMA) at++;
-    this.#timeEnd = at;
-    if (!holds(bytes, at, EVENT)) return false;
-    at += EVENT.length;
-    if (holds(bytes, at, CHAIN_E) && bytes.subarray(at, end).includes(PAUSED)) return false;
-    while (at < end && bytes[at] !== QUOTE) at++;
-    if (!holds(bytes, at, TRACE_ID)) return false;
-    at += TRACE_ID.length;
-    if (at + ID_LENGTH > end || !holds(bytes, at + ID_LENGTH, PAYLOAD)) return false;
-    if (!holds(bytes, at, this.#id) && !this.#takeId(bytes, at)) return false;
-    this.step = step;
-    const next = bytes.indexOf(LINE_START, at);
+  read(line: Line): boolean {
+    const { bytes, end } = line;
+    const { cursor } = this;
+    cursor.open(line);
+    if (!cursor.skip(STEP) || bytes[end - 1] !== CLOSE || !cursor.holds(end - TAIL_LENGTH, HASH)) return false;
+    this.step = cursor.number();
+    if (!cursor.skip(TIMESTAMP)) return false;
+    this.timestamp = cursor.number();
+    if (!cursor.skip(EVENT) || !this.#takeEvent() || !cursor.holds(cursor.at + ID_LENGTH, PAYLOAD)) return false;
+    if (!cursor.holds(cursor.at, this.#id) && !this.#takeId(bytes, cursor.at)) return false;
+    cursor.at += ID_LENGTH + PAYLOAD.length;
+    const ends = this.event === "chain_end" || this.event === "chain_error";
+    if (ends && !cursor.holds(cursor.at, ENDED_WELL) && bytes.subarray(cursor.at, end).includes(PAUSED)) return false;
+    const next = bytes.indexOf(ANOTHER_START, cursor.at + 1);
     return next < 0 || next >= end;
   }
 
-  /** The timestamp of `line`, which must be the one last read. */
-  timestamp(line: Line): number {
-    return Number(line.bytes.toString("latin1", this.#timeStart, this.#timeEnd));
+  #takeEvent(): boolean {
+    for (const { name, text } of EVENTS) {
+      if (!this.cursor.skip(text)) continue;
+      this.event = name;
+      return true;
+    }
+    return false;
   }
 
   #takeId(bytes: Buffer, at: number): boolean {
     const id = bytes.toString("latin1", at, at + ID_LENGTH);
     if (!/^[\w-]+$/.test(id)) return false;
-    for (let index = 0; index < ID_LENGTH; index++) this.#id[index] = bytes[at + index] as number;
+    this.cursor.copy(at, this.#id);
     this.traceId = id;
     return true;
   }
-}
-
-function holds(bytes: Buffer, at: number, expected: Buffer): boolean {
-  for (let index = 0; index < expected.length; index++) if (bytes[at + index] !== expected[index]) return false;
-  return true;
 }

@@ -26,7 +26,7 @@ export interface Splitter {
   end(): Line[];
 }
 
-/** The start of a line that earlier chunks held. */
+/** The start of a line that earlier chunks held. It is copied, since their memory is used again. */
 export class Unfinished {
   size = 0;
   #parts: Buffer[] = [];
@@ -34,7 +34,7 @@ export class Unfinished {
   add(part: Buffer): void {
     this.size += part.length;
     if (this.size > MAX_LINE_BYTES) this.#parts = [];
-    else this.#parts.push(part);
+    else this.#parts.push(Buffer.from(part));
   }
 
   take({ number, offset }: Place): Line {

@@ -1,0 +1,97 @@
+// The few fields of a payload that an outline needs, read in the order in which the tracer writes them.
+// Each function takes a cursor at the payload's start, and gives undefined for any other layout.
+import type { Reply, Usage } from "../../trace/chat.js";
+import { FORMAT_VERSION, type RunStatus } from "../../trace/events.js";
+import type { DecisionOutline } from "../../trace/outline.js";
+import { STATUSES } from "../formats/check-event.js";
+import { type Cursor, type Literal, literal } from "../lines/cursor.js";
+
+const HEADER = literal(`{"run":{"format":${FORMAT_VERSION}`);
+const LABELS = ["root", "name", "run_id"].map((key) => literal(`,"${key}":"`));
+const TASK = literal(',"task":"');
+const [MODEL, NO_MODEL] = [literal(',"model":"'), literal(',"model":null')];
+const [ASKED, NONE_ASKED] = [literal('{"model":"'), literal('{"model":null')];
+const [EXACT, INEXACT] = [literal(',"exact":true'), literal(',"exact":false')];
+const SCRIPTED = literal(',"scripted":true');
+const PARENT = literal(',"parent":');
+const START = literal('{"start":');
+const DECISION = literal('{"decision":');
+const STATUS = STATUSES.map((status) => ({ status, text: literal(`{"status":"${status}"`) }));
+const BYTES = literal(',"bytes":');
+const [INPUT, OUTPUT, CACHED, REASONING] = [
+  countOf(',"usage":{"input_tokens":'),
+  countOf(',"output_tokens":'),
+  countOf(',"cached_tokens":'),
+  countOf(',"reasoning_tokens":'),
+];
+/** From a reply's model to the end of its payload. */
+const [MIN_REPLY_TAIL, MAX_REPLY_TAIL] = [90, 300];
+
+export function skimHeader(cursor: Cursor): { task: string; model: string | null } | undefined {
+  if (!cursor.skip(HEADER)) return undefined;
+  for (const label of LABELS) if (cursor.skip(label)) cursor.skipString();
+  const task = cursor.skip(TASK) ? cursor.string() : undefined;
+  const model = nameOrNull(cursor, MODEL, NO_MODEL);
+  return task === undefined || model === undefined ? undefined : { task, model };
+}
+
+export interface SkimmedDecision extends DecisionOutline {
+  scripted: boolean;
+}
+
+export function skimRequest(cursor: Cursor, started_at: number): SkimmedDecision | undefined {
+  const model = nameOrNull(cursor, ASKED, NONE_ASKED);
+  if (model === undefined || !(cursor.skip(EXACT) || cursor.skip(INEXACT))) return undefined;
+  const scripted = cursor.skip(SCRIPTED);
+  const inside_step = cursor.skip(PARENT) ? cursor.number() : null;
+  return { type: "llm_decision", model, started_at, inside_step, reply: null, scripted };
+}
+
+/** The `start` of an end event, or NaN. */
+export function skimStart(cursor: Cursor): number {
+  return cursor.skip(START) ? cursor.number() : Number.NaN;
+}
+
+/** `end` is the brace that closes the payload. */
+export function skimReply(cursor: Cursor, end: number): Pick<Reply, "model" | "usage"> | undefined {
+  if (!cursor.skipToLast(MODEL, end - MIN_REPLY_TAIL, end - MAX_REPLY_TAIL)) return undefined;
+  const model = cursor.name();
+  const usage: Usage = {
+    input_tokens: count(cursor, INPUT),
+    output_tokens: count(cursor, OUTPUT),
+    cached_tokens: count(cursor, CACHED),
+    reasoning_tokens: count(cursor, REASONING),
+  };
+  return model !== undefined && cursor.at + 1 === end ? { model, usage } : undefined;
+}
+
+/** The `decision` of an `agent_action`, or NaN. */
+export function skimDecision(cursor: Cursor): number {
+  return cursor.skip(DECISION) ? cursor.number() : Number.NaN;
+}
+
+export function skimStatus(cursor: Cursor): RunStatus | undefined {
+  return STATUS.find(({ text }) => cursor.skip(text))?.status;
+}
+
+/** The `bytes` of a seal, or NaN. */
+export function skimSize(cursor: Cursor, end: number): number {
+  return cursor.skipToLast(BYTES, end, cursor.at) ? cursor.number() : Number.NaN;
+}
+
+function nameOrNull(cursor: Cursor, named: Literal, unnamed: Literal): string | null | undefined {
+  if (cursor.skip(named)) return cursor.name();
+  return cursor.skip(unnamed) ? null : undefined;
+}
+
+function countOf(key: string): { given: Literal; absent: Literal } {
+  return { given: literal(key), absent: literal(`${key}null`) };
+}
+
+/** Where the key is not next, the cursor is sent to where nothing matches. */
+function count(cursor: Cursor, { given, absent }: ReturnType<typeof countOf>): number | null {
+  if (cursor.skip(absent)) return null;
+  const value = cursor.skip(given) ? cursor.number() : Number.NaN;
+  if (!Number.isFinite(value)) cursor.at = -1;
+  return value;
+}
