@@ -3,10 +3,10 @@ import type { ReadResult } from "../../gateway/reply/reply-reader.js";
 import type { RunEnd } from "../../record/run-recorder.js";
 import { type ModelCall, StepRecorder } from "../../record/step-recorder.js";
 import type { ChatToolCall, Reply } from "../../trace/chat.js";
-import { parseReact } from "../../trace/react-text.js";
-import type { Call } from "./call.js";
+import { type Call, lastUserText } from "./call.js";
 import type { Trail } from "./fit.js";
 import type { ProxiedRun } from "./proxied-run.js";
+import { readTextReply } from "./text-reply.js";
 
 /**
  * What may come next. Only `results` keeps the run from ending. `correction` follows a text agent's reply that has
@@ -20,6 +20,7 @@ const CANCELLED = ["client_disconnected", "proxy_stopped"];
 /** No client tries these again, so the same opening once more is another run. */
 const FINAL =
   /^(?:key_rejected|oauth_required|forbidden|wrong_base_url|unknown_model|context_overflow|request_rejected)$/;
+const TEXT_PROTOCOL = /Action Input|Final Answer|action_input/;
 const SPARE_BYTES = 2 ** 20;
 
 /** Records the calls of one turn of a conversation, one after the other. */
@@ -28,6 +29,7 @@ export class Conversation {
   readonly label: string | undefined;
   readonly thread: string;
   trail: Trail = { model: null, prints: [], lastText: "", reply: null };
+  question: string | undefined;
   next: Next = "nothing";
   /** When its latest call ended, on the clock of `performance.now()`. */
   heardAt = 0;
@@ -38,6 +40,7 @@ export class Conversation {
   #isUnderWay = false;
   #hasResults = false;
   #isTextAgent = false;
+  #stopsAtObservation = false;
 
   constructor(run: ProxiedRun, label: string | undefined, thread: string) {
     this.run = run;
@@ -58,19 +61,19 @@ export class Conversation {
       if (results[at] !== undefined) steps.tools.told(asked, results[at]);
     }
     this.#hasResults ||= results.length > 0;
-    this.#isTextAgent = String(call.request.params.stop).includes("Observation");
+    this.#stopsAtObservation = String(call.request.params.stop).includes("Observation");
+    this.#isTextAgent ||= this.#stopsAtObservation || call.texts.some((text) => TEXT_PROTOCOL.test(text));
+    this.question = lastUserText(call);
     this.#weigh(call);
     this.trail = { model: call.request.model, prints: call.prints, lastText: call.texts.at(-1) ?? "", reply: null };
     this.#call = steps.modelStart(call.request);
   }
 
-  /** Returns the reply where it is the turn's answer. */
-  end({ reply, error }: ReadResult): Reply | undefined {
+  end({ reply, error }: ReadResult): void {
     this.heardAt = performance.now();
     const isUsable = !error || (reply !== null && reply.tool_calls.length > 0 && FLAWED_CALL.includes(error.code));
-    if (reply && isUsable) return this.#replied(reply);
-    if (error) this.#failed(error, reply);
-    return undefined;
+    if (reply && isUsable) this.#replied(reply);
+    else if (error) this.#failed(error, reply);
   }
 
   /** Gives up waiting for the client. */
@@ -78,24 +81,20 @@ export class Conversation {
     this.#leave({ status: "aborted", error });
   }
 
-  #replied(reply: Reply): Reply | undefined {
-    const steps = this.#steps;
+  #replied(reply: Reply): void {
     const { text, tool_calls } = reply;
-    if (this.#call) steps.modelEnd(this.#call, reply);
-    const react = tool_calls.length === 0 ? parseReact(text) : null;
+    if (this.#call) this.#steps.modelEnd(this.#call, reply);
     this.trail.reply = { text, tool_calls };
-    if (react?.action) {
-      const { tool: name, input } = react.action;
-      this.run.recorder.privacy.produced("tool_io");
-      steps.ask([{ id: "", type: "function", function: { name, arguments: input } }], this.#call?.start);
+    this.next = "results";
+    if (tool_calls.length > 0) return;
+    // A chat about agents can hold their protocol's words too.
+    const { action, answer } = this.#isTextAgent ? readTextReply(text) : { action: null, answer: text };
+    if (action) {
+      this.#steps.action({ ...action, log: text });
+      return;
     }
-    if (tool_calls.length > 0 || react?.action) {
-      this.next = "results";
-      return undefined;
-    }
-    this.next = this.#isTextAgent && react?.answer == null ? "correction" : "nothing";
-    this.#leave({ status: "ok", output: react?.answer ?? text });
-    return reply;
+    this.next = answer === null && this.#stopsAtObservation ? "correction" : "nothing";
+    this.#leave({ status: "ok", output: answer ?? text });
   }
 
   #failed(error: DecisionTracerError, partial: Reply | null): void {

@@ -43,10 +43,9 @@ export class Conversations {
     } catch {
       conversation.run.recorder.lose("the request could not be recorded");
     }
-    const question = lastUserText(call);
     return (result) => {
-      const answer = conversation.end(result);
-      if (answer) this.#threads.remember(conversation.thread, question, answer.text);
+      conversation.end(result);
+      if (conversation.next !== "results") this.#threads.remember(conversation);
       if (conversation.next !== "nothing") this.#hold(conversation);
     };
   }
@@ -120,6 +119,7 @@ export class Conversations {
   #abandon(conversation: Conversation, when: string): void {
     this.#release(conversation);
     if (conversation.next !== "results") return;
+    this.#threads.remember(conversation);
     conversation.abandon(
       new DecisionTracerError({
         code: "no_results",

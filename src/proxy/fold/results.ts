@@ -11,6 +11,8 @@ export interface Echo {
   results: unknown[];
 }
 
+/** Some agents introduce their scratchpad with a sentence, once it holds something. */
+const MAX_LEAD_IN = 200;
 const BARE_OBSERVATION = /^\s*Observation[:：] ?/;
 
 export function echoIn({ request: { messages }, replyAt }: Call): Echo {
@@ -59,8 +61,9 @@ export function observationInPrompt(before: string, now: string, reply: string):
     const tail = before.slice(head.length);
     const isGrown = before.startsWith(head)
       ? now.endsWith(tail.trim())
-      : head.startsWith(before) && at - before.length < 200;
-    if (isGrown) return observationAfter(now.slice(at, now.length - (tail.trim() ? tail.trimStart().length : 0)), said);
+      : head.startsWith(before) && at - before.length < MAX_LEAD_IN;
+    const end = tail.trim() ? now.length - tail.trimStart().length : now.length;
+    if (isGrown) return observationAfter(now.slice(at, end).trimEnd(), said);
   }
   return null;
 }

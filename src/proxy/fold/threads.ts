@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Call, digest, lastUserText } from "./call.js";
+import type { Conversation } from "./conversation.js";
 import { Recent } from "./recent.js";
 
 const MAX_TURNS = 10_000;
@@ -9,16 +10,17 @@ const MAX_ALIKE = 16;
 export class Threads {
   readonly #byTurn = new Recent<string[]>(MAX_TURNS);
 
-  remember(thread: string, question: string | undefined, answer: string): void {
-    const turn = turnOf(question, answer);
+  remember({ thread, question, trail: { reply } }: Conversation): void {
+    if (!reply) return;
+    const turn = turnOf(question, reply.text);
     this.#byTurn.set(turn, [...(this.#byTurn.get(turn) ?? []), thread].slice(-MAX_ALIKE));
   }
 
   /** The thread that a call carries on, or a new one. */
   of(call: Call): string {
     const answer = call.texts[call.replyAt];
-    const threads = answer ? this.#byTurn.get(turnOf(lastUserText(call, call.replyAt), answer)) : undefined;
-    return threads?.pop() ?? randomUUID();
+    if (answer === undefined) return randomUUID();
+    return this.#byTurn.get(turnOf(lastUserText(call, call.replyAt), answer))?.pop() ?? randomUUID();
   }
 }
 
