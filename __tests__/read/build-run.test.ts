@@ -25,13 +25,24 @@ test.each([
 
 test("references cannot multiply a large message without end", async () => {
   const large = { id: 0, message: user("x".repeat(1_000_000)) };
-  const grown = (id) => ({ id, message: user("y"), extends: { id: id - 1, keep: 2e6 } });
+  const grown = (id) => ({ id, message: user("y"), extends: { id: 0, keep: 2e6 } });
   const growing = Array.from({ length: 1100 }, (_, at) => request(at + 4, [grown(at + 1)]));
   const { problems } = await readText(
     jsonl(runLines(1)[0], request(2, [large]), request(3, Array(300).fill([0, 0])), growing),
   );
   expect(problems[0]).toMatchObject({ line: 3, message: expect.stringContaining("request passes the limit") });
-  expect(problems[1].message).toContain("growing prompts pass the limit");
+  expect(problems[1].message).toContain("rewritten prompts pass the limit of 1,000,000,000 characters");
+});
+
+test("a text prompt may grow at its end for 8,000 steps", async () => {
+  const added = "x".repeat(100);
+  const grown = (id) => ({ id, message: user(added), extends: { id: id - 1, keep: id * 100 } });
+  const growing = Array.from({ length: 8000 }, (_, at) => request(at + 3, [grown(at + 1)]));
+  const { runs, problems } = await readText(
+    jsonl(runLines(1)[0], request(2, [{ id: 0, message: user(added) }]), growing),
+  );
+  expect(problems).toEqual([]);
+  expect(runs[0].messages[8000].message.content).toBe(added.repeat(8001));
 });
 
 test("a growing prompt is rebuilt wherever it is cut", async () => {

@@ -1,3 +1,4 @@
+import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import type { TraceEvent } from "../trace/events.js";
 import { isRecord } from "../trace/json.js";
 import type { Run } from "../trace/run.js";
@@ -54,7 +55,7 @@ function fold(folder: RunFolder, event: TraceEvent): string | null {
     folder.add(event);
     return null;
   } catch (error) {
-    if (error instanceof RangeError) return `The line is damaged: ${error.message}.`;
+    if (error instanceof DecisionTracerError) return error.problem;
     throw error;
   }
 }

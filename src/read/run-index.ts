@@ -57,7 +57,7 @@ export class RunIndex {
     if (head.read(line) && isStep(head.step)) {
       const known = this.table.ids.length;
       const row = this.#traced(head.traceId, position, line.number);
-      if (this.table.takeStep(row, head.step, position)) this.table.setStart(row, secondsOf(head.timestamp));
+      if (this.table.takeStep(row, head.step, position)) this.table.setStart(row, secondsOf(head.timestamp()));
       this.#skimmer?.add(row, row === known, head, line, position);
       this.recognised++;
       return null;

@@ -29,7 +29,8 @@ export function dateTime(seconds: number): string {
   const date = new Date(seconds * 1000);
   if (Number.isNaN(date.getTime())) return "unknown";
   const day = `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
-  return `${day} ${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
+  // Joined, it is one flat string. A long list would otherwise keep every piece.
+  return [day, `${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`].join(" ");
 }
 
 function two(value: number): string {

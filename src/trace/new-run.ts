@@ -64,9 +64,8 @@ export function addDecision(run: Run, known: Partial<DecisionStep>): DecisionSte
     reply: null,
     calls: [],
     retries: [],
-    ...known,
   };
-  run.steps.push(step);
+  run.steps.push(Object.assign(step, known));
   return step;
 }
 
@@ -84,9 +83,10 @@ export function addToolStep(run: Run, known: Partial<ToolStep> & Pick<ToolStep, 
     call_index: null,
     inferred: false,
     paused: false,
-    ...known,
+    tool: known.tool,
+    input: known.input,
   };
-  run.steps.push(step);
+  run.steps.push(Object.assign(step, known));
   return step;
 }
 

@@ -24,7 +24,7 @@ export class RunFolder {
     this.#parts = new StoredParts(this.run);
   }
 
-  /** Returns the step that the event began, changed or ended, if any. A RangeError is a reference past a limit. */
+  /** Returns the step that the event began, changed or ended, if any. It refuses a request past a limit. */
   add(event: TraceEvent): Step | undefined {
     // The same run can arrive twice, as from a file and its compressed copy.
     if (event.step <= this.#lastEvent) return undefined;
@@ -138,7 +138,7 @@ export class RunFolder {
     };
     this.#requests.set(event.step, request);
     if (scripted) this.run.scripted = true;
-    const step = addDecision(this.run, { ...this.#place(event), model, request });
+    const step = addDecision(this.run, Object.assign(this.#place(event), { model, request }));
     this.#started.set(event.step, step);
     return step;
   }
@@ -171,15 +171,17 @@ export class RunFolder {
 
   #toolStart(event: EventOf<"tool_start" | "retriever_start">): Step {
     const { tool, input, decision, call_index = null, inferred } = event.payload;
-    const step = addToolStep(this.run, {
-      ...this.#place(event),
-      kind: event.event === "tool_start" ? "tool" : "retriever",
-      tool,
-      input,
-      decision_step: this.#number(decision),
-      call_index,
-      inferred: inferred === true,
-    });
+    const step = addToolStep(
+      this.run,
+      Object.assign(this.#place(event), {
+        kind: event.event === "tool_start" ? ("tool" as const) : ("retriever" as const),
+        tool,
+        input,
+        decision_step: this.#number(decision),
+        call_index,
+        inferred: inferred === true,
+      }),
+    );
     if (event.payload.call_id) this.#parts.stepOfCall.set(event.payload.call_id, step.step);
     this.#started.set(event.step, step);
     return step;

@@ -1,4 +1,5 @@
 // Turns the stored form of requests, with its references, back into messages and tool schemas.
+import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { type ChatMessage, contentText, withText } from "./chat.js";
 import type { Alteration, IdRange, StoredMessage, StoredTool } from "./events.js";
 import { pushId } from "./ranges.js";
@@ -15,7 +16,8 @@ export interface Held {
 /** Ids count up from 0. A line may name this many more than the run has stored, since their lines may be lost. */
 const MAX_UNSEEN_IDS = 10_000;
 const MAX_REQUEST_CHARACTERS = 200_000_000;
-const MAX_GROWN_CHARACTERS = 1_000_000_000;
+/** Counts the versions of a text prompt that must each be copied to be read. One that only grows at its end is free. */
+const MAX_COPIED_CHARACTERS = 1_000_000_000;
 
 export class StoredParts {
   readonly held = new Map<number, Held>();
@@ -26,7 +28,8 @@ export class StoredParts {
   readonly #tools: Pool = { stored: 0, sizes: [] };
   /** The two halves of each message that extends another. */
   readonly #grown = new Map<number, { kept: string; added: string }>();
-  #grownCharacters = 0;
+  readonly #extended = new Set<number>();
+  #copiedCharacters = 0;
 
   constructor(run: Run) {
     this.#run = run;
@@ -57,7 +60,8 @@ export class StoredParts {
     }
     if (message.tool_call_id) step ??= this.stepOfCall.get(message.tool_call_id) ?? null;
     if (stored.extends) {
-      if (stored.extends.id >= stored.id) throw new RangeError("a message extends one that is not before it");
+      if (stored.extends.id >= stored.id)
+        throw refusal("The line is damaged: a message extends one that is not before it.");
       const base = this.#run.messages[stored.extends.id];
       message.content = withText(message.content, this.#grow(stored.id, stored.extends, contentText(message.content)));
       if (!base || base.altered.includes("missing")) altered.push("missing");
@@ -68,11 +72,17 @@ export class StoredParts {
 
   #grow(id: number, base: { id: number; keep: number }, added: string): string {
     const text = contentText((this.#run.messages[base.id]?.message ?? MISSING_MESSAGE).content);
-    const total = this.#grownCharacters + Math.min(base.keep, text.length) + added.length;
-    if (total > MAX_GROWN_CHARACTERS) {
-      throw new RangeError(`the run's growing prompts pass the limit of ${MAX_GROWN_CHARACTERS} characters`);
+    const length = Math.min(base.keep, text.length) + added.length;
+    if (length > MAX_REQUEST_CHARACTERS) throw requestTooLarge();
+    const onlyGrows = base.keep >= text.length && !this.#extended.has(base.id);
+    const copied = this.#copiedCharacters + (onlyGrows ? 0 : Math.max(length, text.length));
+    if (copied > MAX_COPIED_CHARACTERS) {
+      throw refusal(
+        `The run's rewritten prompts pass the limit of ${grouped(MAX_COPIED_CHARACTERS)} characters in all.`,
+      );
     }
-    this.#grownCharacters = total;
+    this.#copiedCharacters = copied;
+    this.#extended.add(base.id);
     // Slicing a joined string copies it. Slicing only its last part keeps a long run linear in memory.
     const halves = this.#grown.get(base.id);
     const kept =
@@ -102,7 +112,8 @@ function toRanges<Stored extends { id: number }>(
   for (const entry of entries) {
     const [first, last] = Array.isArray(entry) ? entry : [entry.id, entry.id];
     ids += last - first + 1;
-    if (last >= allowed || ids > allowed) throw new RangeError("it names far more messages or tools than the run has");
+    if (last >= allowed || ids > allowed)
+      throw refusal("The line is damaged: it names far more messages or tools than the run has.");
     if (Array.isArray(entry)) ranges.push([first, last]);
     else {
       pushId(ranges, first);
@@ -110,11 +121,25 @@ function toRanges<Stored extends { id: number }>(
       pool.stored++;
     }
     for (let id = first; id <= last; id++) characters += pool.sizes[id] ?? 0;
-    if (characters > MAX_REQUEST_CHARACTERS) {
-      throw new RangeError(`its request passes the limit of ${MAX_REQUEST_CHARACTERS} characters`);
-    }
+    if (characters > MAX_REQUEST_CHARACTERS) throw requestTooLarge();
   }
   return ranges;
+}
+
+function requestTooLarge(): DecisionTracerError {
+  return refusal(`The request passes the limit of ${grouped(MAX_REQUEST_CHARACTERS)} characters.`);
+}
+
+function refusal(problem: string): DecisionTracerError {
+  return new DecisionTracerError({
+    code: "request_refused",
+    problem,
+    fix: "This request cannot be rebuilt. If the trace is undamaged, split the task into shorter runs.",
+  });
+}
+
+function grouped(limit: number): string {
+  return limit.toLocaleString("en");
 }
 
 function sizeOf(value: unknown): number {

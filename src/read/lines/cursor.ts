@@ -13,20 +13,21 @@ const MAX_DIGITS = 15;
 /** ASCII text of eight characters or more, as the numbers that its bytes make: one comparison checks eight. */
 export interface Literal {
   length: number;
-  words: Float64Array;
+  first: number;
+  middle: number[];
+  /** It may overlap the word before it. */
+  last: number;
 }
 
 export function literal(text: string): Literal {
-  const { length } = text;
   const bytes = Buffer.from(text, "latin1");
-  const words = new Float64Array(Math.ceil(length / WORD));
-  for (let index = 0; index < words.length; index++) words[index] = bytes.readDoubleLE(wordAt(index, length));
-  return { length, words };
+  return literalAt(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), 0, bytes.length);
 }
 
-/** The last word overlaps the one before it. */
-function wordAt(index: number, length: number): number {
-  return Math.min(index * WORD, length - WORD);
+function literalAt(view: DataView, at: number, length: number): Literal {
+  const middle: number[] = [];
+  for (let offset = WORD; offset + WORD < length; offset += WORD) middle.push(view.getFloat64(at + offset, true));
+  return { length, first: view.getFloat64(at, true), middle, last: view.getFloat64(at + length - WORD, true) };
 }
 
 export class Cursor {
@@ -48,18 +49,19 @@ export class Cursor {
     this.#end = end;
   }
 
-  holds(at: number, { length, words }: Literal): boolean {
+  holds(at: number, { length, first, last, middle }: Literal): boolean {
+    const view = this.#view;
     if (at < this.#start || at + length > this.#end) return false;
-    for (let index = 0; index < words.length; index++) {
-      if (this.#view.getFloat64(at + wordAt(index, length), true) !== words[index]) return false;
+    if (view.getFloat64(at, true) !== first || view.getFloat64(at + length - WORD, true) !== last) return false;
+    for (let index = 1; (index + 1) * WORD < length; index++) {
+      if (view.getFloat64(at + index * WORD, true) !== middle[index - 1]) return false;
     }
     return true;
   }
 
-  /** Makes a literal stand for the text at `at`, which must be ASCII and within the line. */
-  copy(at: number, { length, words }: Literal): void {
-    for (let index = 0; index < words.length; index++)
-      words[index] = this.#view.getFloat64(at + wordAt(index, length), true);
+  /** The ASCII text that comes next. */
+  literal(length: number): Literal {
+    return literalAt(this.#view, this.at, length);
   }
 
   /** Moves past `expected` if it comes next. */
@@ -127,7 +129,7 @@ export class Cursor {
 
   /** Moves past the last `expected` that begins from `from` back to `limit`. */
   skipToLast(expected: Literal, from: number, limit: number): boolean {
-    const first = expected.words[0];
+    const { first } = expected;
     for (let at = Math.min(from, this.#end - expected.length); at >= Math.max(limit, this.#start); at--) {
       if (this.#view.getFloat64(at, true) !== first || !this.holds(at, expected)) continue;
       this.at = at + expected.length;

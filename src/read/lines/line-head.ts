@@ -14,6 +14,7 @@ const HASH = literal('},"hash":"');
 const ENDED_WELL = literal('{"status":"ok"');
 const PAUSED = Buffer.from('"paused"');
 const ID_LENGTH = 36;
+const USUAL_TIME_LENGTH = "1800000000.000".length;
 const CLOSE = 125;
 /** From the brace that closes the payload to the end of the line. */
 export const TAIL_LENGTH = HASH.length + 64 + '"}'.length;
@@ -42,12 +43,12 @@ const EVENTS = NAMES.map((name) => ({ name, text: literal(`${name}","trace_id":"
 /** The head of the line last read. One object serves every line, since a large trace has millions. */
 export class LineHead {
   step = 0;
-  timestamp = 0;
   event: EventName = "seal";
   traceId = "-".repeat(ID_LENGTH);
   /** Stands at the payload's opening brace. */
   readonly cursor = new Cursor();
-  readonly #id = literal(this.traceId);
+  #timeAt = 0;
+  #id = literal(this.traceId);
 
   /**
    * False for a line that has to be parsed: one in another layout or of a rare event, one that looks cut off or holds
@@ -60,7 +61,9 @@ export class LineHead {
     if (!cursor.skip(STEP) || bytes[end - 1] !== CLOSE || !cursor.holds(end - TAIL_LENGTH, HASH)) return false;
     this.step = cursor.number();
     if (!cursor.skip(TIMESTAMP)) return false;
-    this.timestamp = cursor.number();
+    this.#timeAt = cursor.at;
+    if (cursor.holds(cursor.at + USUAL_TIME_LENGTH, EVENT)) cursor.at += USUAL_TIME_LENGTH;
+    else cursor.number();
     if (!cursor.skip(EVENT) || !this.#takeEvent() || !cursor.holds(cursor.at + ID_LENGTH, PAYLOAD)) return false;
     if (!cursor.holds(cursor.at, this.#id) && !this.#takeId(bytes, cursor.at)) return false;
     cursor.at += ID_LENGTH + PAYLOAD.length;
@@ -68,6 +71,17 @@ export class LineHead {
     if (ends && !cursor.holds(cursor.at, ENDED_WELL) && bytes.subarray(cursor.at, end).includes(PAUSED)) return false;
     const next = bytes.indexOf(ANOTHER_START, cursor.at + 1);
     return next < 0 || next >= end;
+  }
+
+  /** NaN where it is no plain number. Most lines are never asked. */
+  timestamp(): number {
+    const { cursor } = this;
+    const { at } = cursor;
+    cursor.at = this.#timeAt;
+    const value = cursor.number();
+    const isWhole = cursor.holds(cursor.at, EVENT);
+    cursor.at = at;
+    return isWhole ? value : Number.NaN;
   }
 
   #takeEvent(): boolean {
@@ -82,7 +96,7 @@ export class LineHead {
   #takeId(bytes: Buffer, at: number): boolean {
     const id = bytes.toString("latin1", at, at + ID_LENGTH);
     if (!/^[\w-]+$/.test(id)) return false;
-    this.cursor.copy(at, this.#id);
+    this.#id = this.cursor.literal(ID_LENGTH);
     this.traceId = id;
     return true;
   }

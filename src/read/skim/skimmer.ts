@@ -44,7 +44,7 @@ export class Skimmer {
   add(row: number, isFirst: boolean, head: LineHead, line: Line, position: number): void {
     const run = isFirst ? this.#begin(row, head) : this.#open.get(row);
     if (!run) return;
-    const isNext = head.step === ++run.lines && isSeconds(head.timestamp);
+    const isNext = head.step === ++run.lines;
     if (isNext && head.event !== "seal" && (isFirst || apply(run, head, line))) {
       run.bytes += line.end - line.start;
       return;
@@ -61,11 +61,12 @@ export class Skimmer {
     this.#open.delete(row);
   }
 
-  #begin(row: number, { event, cursor, traceId, timestamp }: LineHead): OpenRun | undefined {
-    const header = event === "chain_start" && skimHeader(cursor);
+  #begin(row: number, head: LineHead): OpenRun | undefined {
+    const timestamp = head.timestamp();
+    const header = head.event === "chain_start" && isSeconds(timestamp) && skimHeader(head.cursor);
     if (!header) return undefined;
     const outline: RunOutline = {
-      trace_id: traceId,
+      trace_id: head.traceId,
       task: header.task,
       model: header.model,
       scripted: false,
@@ -81,11 +82,12 @@ export class Skimmer {
 }
 
 /** Returns whether the event could be followed. */
-function apply({ outline, decisions }: OpenRun, { event, step, timestamp, cursor }: LineHead, line: Line): boolean {
+function apply({ outline, decisions }: OpenRun, head: LineHead, line: Line): boolean {
+  const { event, step, cursor } = head;
   switch (event) {
     case "llm_start": {
-      const decision = skimRequest(cursor, timestamp);
-      if (!decision) return false;
+      const decision = skimRequest(cursor, head.timestamp());
+      if (!decision || !isSeconds(decision.started_at)) return false;
       outline.scripted ||= decision.scripted;
       outline.steps.push(decision);
       decisions.set(step, decision);
@@ -107,8 +109,8 @@ function apply({ outline, decisions }: OpenRun, { event, step, timestamp, cursor
     case "chain_error": {
       const status = skimStatus(cursor);
       if (status) outline.status = status;
-      outline.ended_at = timestamp;
-      return status !== undefined;
+      outline.ended_at = head.timestamp();
+      return status !== undefined && isSeconds(outline.ended_at);
     }
     default:
       return event !== "chain_start" && event !== "llm_error";
