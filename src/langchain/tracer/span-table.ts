@@ -85,6 +85,9 @@ export class SpanTable {
   end(span: Span): void {
     const { run } = span;
     span.ended = true;
+    // What stays is only what a late event needs, and none of the run's texts.
+    span.partialReply = undefined;
+    if (span.tool) span.tool.call = undefined;
     if (span.inner) span.inner.history = undefined;
     if (--run.open === 0 && !this.#warm.delete(run)) this.#cold.delete(run);
   }
