@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { Command } from "commander";
 import { explainRun } from "../../analysis/explain-run.js";
 import { compareBlocks } from "../../report/compare-blocks.js";
@@ -8,6 +8,7 @@ import { formatWhy } from "../../report/format-why.js";
 import { commandLine } from "../../report/shell.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { Lines } from "../../report/story/lines.js";
+import { writeReport } from "../../viewer/index.js";
 import { addJsonOption, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 
@@ -21,7 +22,8 @@ export function define(command: Command): void {
     const { run, traceFile, finding, flipped, comparison } = await runDemo();
     const chain = await explainRun(run);
     if (chain.status !== "ok") process.exitCode = 1;
-    if (json) return printJson({ run: chain, why: finding, whatif: flipped, compare: comparison });
+    const { file } = await writeReport(traceFile, join(dirname(traceFile), "demo_report.html"));
+    if (json) return printJson({ run: chain, why: finding, whatif: flipped, compare: comparison, report: file });
 
     const terminal = stdoutTerminal();
     const trace = relative(process.cwd(), traceFile);
@@ -53,6 +55,7 @@ export function define(command: Command): void {
         : []),
       lead("Would another model decide the same?", "compare", trace),
       toTerminal(compareBlocks(comparison), terminal),
+      lead(`All of this is on one page: open ${relative(process.cwd(), file)} in a browser, or run:`, "view", trace),
       lead(
         "For a real model, run decision-tracer init, set TAOTOKEN_API_KEY, and then:",
         "run",

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { hasFailed } from "../../analysis/audit/items/tool-failure.js";
 import type { Audit, AuditFinding } from "../../analysis/audit/types.js";
 import { runSummary } from "../../analysis/chain/run-summary.js";
 import { compareRuns } from "../../analysis/compare/compare-runs.js";
@@ -10,7 +11,7 @@ import { problemSink } from "../../read/problems.js";
 import { count } from "../../report/units.js";
 import { knownKeys } from "../../settings/known-keys.js";
 import { loadSettings } from "../../settings/load-settings.js";
-import { createRedactor } from "../../trace/redaction/redactor.js";
+import { createRedactor, type Redactor } from "../../trace/redaction/redactor.js";
 import type { Run } from "../../trace/run.js";
 import { narrowAudit } from "./narrow-audit.js";
 import { packRun, shorten } from "./packed-run.js";
@@ -53,9 +54,8 @@ export async function collectView(
     },
   }).finally(flush);
 
-  const runs = chosen
-    .sort((a, b) => (a.started_at ?? -1) - (b.started_at ?? -1))
-    .map(runCleaner(createRedactor({ secrets: knownKeys() })));
+  const redactor = createRedactor({ secrets: knownKeys() });
+  const runs = chosen.sort((a, b) => (a.started_at ?? -1) - (b.started_at ?? -1)).map(runCleaner(redactor));
   const pool = new Pool();
   const listed: ListedRun[] = [];
   for (const run of runs) {
@@ -67,30 +67,33 @@ export async function collectView(
     runs: listed,
     pool: pool.values,
     comparison: await compareRuns(runs, { settings }),
-    audit: withoutPaths(narrowAudit(audit, leftOut), [...files]),
+    audit: safeAudit(narrowAudit(audit, leftOut), [...files], redactor),
     unread,
   };
 }
 
 function listRun(run: Run, price: Pricer, pool: Pool): Omit<ListedRun, "file"> {
-  const { trace_id, model, scripted, status, trial, started_at, steps, findings } = run;
+  const { trace_id, model, scripted, status, started_at, steps, findings } = run;
   const { total_steps, total_latency_ms, usage, cost_usd, at_least, tool_sequence } = runSummary(run, price);
   return {
-    ...{ trace_id, model, scripted, status, trial, started_at },
+    ...{ trace_id, model, scripted, status, started_at },
     ...{ total_steps, total_latency_ms, usage, cost_usd, at_least, tool_sequence },
-    failed_steps: steps.filter(({ error }) => error).length,
+    failed_steps: steps.filter((step) => (step.type === "tool_call" ? hasFailed(step) : step.error)).length,
     has_cause: findings.some(({ verdict }) => verdict === "cause"),
     costs: steps.map((step) => (step.type === "llm_decision" ? price(step) : null)),
     packed: packRun(shorten(run), pool),
   };
 }
 
-/** Files are known by their names alone. */
-function withoutPaths(audit: Audit, files: string[]): Audit {
+/** Files are known by their names alone, and findings quote no secret. */
+function safeAudit(audit: Audit, files: string[], redactor: Redactor): Audit {
   const named = ({ file, text, ...rest }: AuditFinding): AuditFinding => ({
     ...rest,
     file: file && basename(file),
-    text: (file ? [file, ...files] : []).reduce((all, path) => all.replaceAll(path, () => basename(path)), text),
+    text: (file ? [file, ...files] : []).reduce(
+      (all, path) => all.replaceAll(path, () => basename(path)),
+      redactor.text(text),
+    ),
   });
   return { ...audit, checks: audit.checks.map((check) => ({ ...check, findings: check.findings.map(named) })) };
 }

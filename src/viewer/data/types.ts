@@ -12,7 +12,6 @@ export interface ListedRun
     | "model"
     | "scripted"
     | "status"
-    | "trial"
     | "started_at"
     | "total_steps"
     | "total_latency_ms"

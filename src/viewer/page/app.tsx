@@ -8,7 +8,7 @@ import type { Library } from "./library.js";
 import { Icon } from "./parts/icon.js";
 import { href, type Route, useRoute } from "./route.js";
 import { RunView } from "./run/run-view.js";
-import { RunsView } from "./runs/runs-view.js";
+import { RunsView, runsHref } from "./runs/runs-view.js";
 
 const TABS = { runs: "Runs", compare: "Compare", audit: "Audit" };
 
@@ -17,6 +17,7 @@ export function App({ library, failure }: { library: Library; failure: string | 
   const [only] = useState(library.entries.size === 1 ? [...library.entries.keys()][0] : undefined);
   const route = given.view === undefined && given.run === undefined ? { ...given, run: only } : given;
   const tab = route.view === "compare" || route.view === "audit" ? route.view : "runs";
+  const isList = tab === "runs" && route.run === undefined;
   const place = [tab, route.run, route.task].join(" ");
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
@@ -33,14 +34,18 @@ export function App({ library, failure }: { library: Library; failure: string | 
         </span>
         <nav aria-label="Views">
           {Object.entries(TABS).map(([view, label]) => (
-            <a key={view} href={href({ view })} aria-current={view === tab ? "page" : undefined}>
+            <a
+              key={view}
+              href={view === "runs" && !isList ? runsHref() : href({ view })}
+              aria-current={view === tab ? "page" : undefined}
+            >
               {label}
               {view === "runs" && <span class="tally">{count(library.entries.size)}</span>}
               {view === "audit" && !library.audit.ok && <span class="badge bad">fails</span>}
             </a>
           ))}
         </nav>
-        <span class="source clip">{library.title}</span>
+        <span class="origin clip">{library.title}</span>
         {library.isLive && (
           <span class={`badge ${failure ? "warn" : "good"}`}>{failure ? "not updating" : "live"}</span>
         )}

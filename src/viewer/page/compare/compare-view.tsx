@@ -15,7 +15,7 @@ import { PathGraph, Swatch } from "./path-graph.js";
 import { SideBySide } from "./side-by-side.js";
 
 export function CompareView({ library, route }: { library: Library; route: Route }): VNode {
-  const { models, tasks } = library.comparison;
+  const { tasks } = library.comparison;
   const repeated = tasks.filter(({ runs }) => runs.length > 1);
   const [shown, more] = useSome(repeated, 100);
   const asked = library.entries.get(route.task ?? "")?.task;
@@ -32,7 +32,7 @@ export function CompareView({ library, route }: { library: Library; route: Route
       {(!task || repeated.length <= 1) && (
         <>
           <h2>Models, over all runs</h2>
-          <ModelsTable models={models} />
+          <ModelsTable library={library} />
         </>
       )}
       {!task && <h2>Tasks that were run more than once</h2>}
@@ -107,14 +107,14 @@ function TaskView({ library, task, route }: { library: Library; task: TaskCompar
           ` ${count(walks.length - whole.length, "run")} ended in an error or abort, which is no path.`}
       </p>
       <div class="facts heading">
-        <h2 class="grow">Paths</h2>
+        <h2>Paths</h2>
+        <span class="faint grow">Line widths and numbers count runs</span>
         {task.models.map(({ model }) => (
           <span key={model} class="facts tight muted">
             <Swatch index={models.indexOf(model)} />
             <Model of={library.comparison.models[models.indexOf(model)] ?? { model, scripted: false }} />
           </span>
         ))}
-        <span class="faint">Numbers and line widths count runs</span>
       </div>
       {whole.length > 0 && graph}
       <h2>Side by side</h2>

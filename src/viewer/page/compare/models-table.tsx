@@ -1,25 +1,33 @@
 import type { VNode } from "preact";
 import type { ModelComparison } from "../../../analysis/compare/types.js";
 import { count, dollars, duration } from "../../../report/units.js";
+import type { Library } from "../library.js";
 import { Model } from "../parts/badges.js";
 import { Figure, known, percent } from "../parts/figures.js";
 import { Swatch } from "./path-graph.js";
 
-const COLUMNS: Record<string, (model: ModelComparison) => string | null> = {
+const COLUMNS: Record<string, (model: ModelComparison & { failed_steps: number }) => string | null> = {
   Runs: ({ runs }) => count(runs),
   Passed: ({ pass_hat_k: [once] }) => known(once ?? null, percent),
   "Every repeat passed": ({ pass_hat_k: all }) =>
     all.length > 1 ? `${percent(all.at(-1) ?? 0)} (k = ${all.length})` : null,
   "Tasks with one path": ({ steady_tasks: rate }) => rate && `${rate.hits} of ${rate.samples}`,
   "Run errors": ({ errors }) => count(errors),
-  "Tool errors": ({ tool_errors }) => count(tool_errors),
+  "Failed steps": ({ failed_steps }) => count(failed_steps),
   "Mean steps": ({ mean_steps }) => known(mean_steps, (steps) => steps.toFixed(1)),
   "Median time": ({ median_latency_ms }) => known(median_latency_ms, duration),
   "Mean tokens": ({ mean_tokens }) => known(mean_tokens, (tokens) => count(Math.round(tokens))),
   "Mean cost": ({ mean_cost_usd }) => known(mean_cost_usd, dollars),
 };
 
-export function ModelsTable({ models }: { models: ModelComparison[] }): VNode {
+export function ModelsTable({ library: { comparison, entries } }: { library: Library }): VNode {
+  const models = comparison.models.map((each) => ({
+    ...each,
+    failed_steps: [...entries.values()].reduce(
+      (sum, run) => sum + (run.model === each.model ? run.failed_steps : 0),
+      0,
+    ),
+  }));
   const columns = Object.entries(COLUMNS).filter(([, cell]) => models.some((model) => cell(model) !== null));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it

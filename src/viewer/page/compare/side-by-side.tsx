@@ -24,8 +24,8 @@ export function SideBySide({ walks, models }: { walks: Walk<Entry>[]; models: (s
   const [shown, more] = useSome(rows.slice(first), 60);
 
   return (
-    <div class="scrolls">
-      <table class="aligned" style={{ minWidth: `${walks.length * 230}px` }}>
+    <div class="scrolls tall">
+      <table class="aligned" style={{ "--columns": walks.length }}>
         <thead>
           <tr>
             {walks.map(({ run }) => (
@@ -102,7 +102,7 @@ function Cell({ runId, row, turn }: { runId: string; row: Row; turn: Turn | null
   const linesOf = ({ calls }: Turn, index: number): string[] =>
     leaves(calls[index]?.arguments ?? {}, []).map(([path, value]) => `${pathText(path)}: ${JSON.stringify(value)}`);
   return (
-    <td class={alike.length < row.length ? "differs" : undefined}>
+    <td class={alike.length < row.filter(Boolean).length ? "differs" : undefined}>
       {turn.calls.map(({ tool }, index) => {
         const others = alike.map((other) => new Set(linesOf(other, index)));
         const marks: Mark[] = [];
@@ -110,7 +110,7 @@ function Cell({ runId, row, turn }: { runId: string; row: Row; turn: Turn | null
         for (const line of linesOf(turn, index)) {
           const start = text.length + line.indexOf(": ") + 2;
           text += `${line}\n`;
-          if (line.length < 400 && others.some((lines) => !lines.has(line)))
+          if (line.length < 120 && others.some((lines) => !lines.has(line)))
             marks.push({ start, end: text.length - 1, kind: "source" });
         }
         return (

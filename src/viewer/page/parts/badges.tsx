@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { escapeLine } from "../../../report/escape.js";
 import type { Alteration, RunStatus } from "../../../trace/events.js";
 import type { Entry } from "../library.js";
 import { Icon } from "./icon.js";
@@ -64,7 +65,7 @@ export function Altered({ kinds }: { kinds: (Alteration | "missing")[] }): VNode
 export function Model({ of }: { of: { model: string | null; scripted: boolean } }): VNode {
   return (
     <span class="model">
-      <span class="clip">{of.model ?? "model unknown"}</span>
+      <span class="clip">{escapeLine(of.model ?? "model unknown")}</span>
       {of.scripted && (
         <span class="badge quiet" title="A few rules, not a real model">
           scripted

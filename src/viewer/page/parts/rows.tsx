@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 interface Props<Item> {
   items: Item[];
@@ -14,7 +14,7 @@ interface Props<Item> {
 const BLOCK = 8;
 
 /** A list that draws only the rows near the screen, and all of them for the printer. */
-export function Rows<Item>({ items, height, label, current, row }: Props<Item>): VNode {
+export function Rows<Item extends object>({ items, height, label, current, row }: Props<Item>): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [block, setBlock] = useState(0);
   const [isPrinting, setPrinting] = useState(false);
@@ -35,6 +35,10 @@ export function Rows<Item>({ items, height, label, current, row }: Props<Item>):
     measure();
   }, [current]);
 
+  // While scrolling, a row that is handed back unchanged is not drawn again.
+  const drawn = useMemo(() => new WeakMap<Item, VNode>(), [items, row]);
+  const draw = (item: Item, index: number): VNode =>
+    drawn.get(item) ?? (drawn.set(item, row(item, index)).get(item) as VNode);
   const span = Math.ceil(Math.max(screen.height, innerHeight) / height) + 3 * BLOCK;
   const first = isPrinting ? 0 : Math.max(0, Math.min((block - 1) * BLOCK, items.length - span));
   const shown = isPrinting ? items : items.slice(first, first + span);
@@ -48,7 +52,7 @@ export function Rows<Item>({ items, height, label, current, row }: Props<Item>):
             aria-posinset={first + index + 1}
             aria-setsize={items.length}
           >
-            {row(item, first + index)}
+            {draw(item, first + index)}
           </li>
         ))}
       </ul>

@@ -6,7 +6,7 @@ import { count, dollars, duration } from "../../../report/units.js";
 import { known, tokenTotal } from "../parts/figures.js";
 import { Icon } from "../parts/icon.js";
 import { href } from "../route.js";
-import { type ChainLine, titleOf, troubleOf } from "./story.js";
+import { type ChainLine, titleOf } from "./story.js";
 import type { Scale } from "./timeline.js";
 
 interface Props {
@@ -16,27 +16,27 @@ interface Props {
   selected: number | undefined;
 }
 
-export function ChainRow({ line: { step, depth, user }, runId, scale, selected }: Props): VNode {
+export function ChainRow({ line: { step, depth, told }, runId, scale, selected }: Props): VNode {
   const link = href({ run: runId, step: step.step });
-  const nesting = <span class="nesting" style={{ width: `${Math.min(depth, 6) * 22}px` }} />;
-  if (user !== undefined) {
+  const nesting = <span class="nesting" style={{ width: `${Math.min(depth, 4) * 40}px` }} />;
+  if (told) {
     return (
       <a class="step user" href={link} tabIndex={-1}>
         <span class="number" />
         {nesting}
         <Icon name="user" />
         <span class="words">
-          <span class="title">User</span>
-          <span class="clip muted">{escapeLine(user)}</span>
+          <span class="title">{told.title}</span>
+          <span class="clip muted">{escapeLine(told.excerpt)}</span>
         </span>
       </a>
     );
   }
   const isDecision = step.type === "llm_decision";
-  const trouble = troubleOf(step);
+  const { trouble } = step;
   const { left, width } = scale.place(step);
   const spent = isDecision && [
-    scale.hasTokens && `${known(tokenTotal(step.usage), count) ?? "?"} tok`,
+    scale.hasTokens && `${known(tokenTotal(step.usage), count) ?? "?"} tokens`,
     scale.hasCost && (known(step.cost_usd, dollars) ?? "$?"),
   ];
   const isSelected = step.step === selected;
@@ -85,5 +85,5 @@ function gistOf(step: ChainStep): string {
   if (step.error) return excerpt(step.error.message);
   if (step.type === "tool_call") return step.output_summary;
   if (step.tool_calls.length === 0) return step.said;
-  return step.reasoning_trace ? `“${excerpt(step.reasoning_trace)}”` : step.output_summary.replace(/^[^(]*/, "");
+  return step.reasoning_trace ? `“${excerpt(step.reasoning_trace)}”` : step.output_summary.replace(/^[^(]*\(|\)$/g, "");
 }

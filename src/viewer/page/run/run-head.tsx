@@ -3,13 +3,11 @@ import type { ComponentChildren, VNode } from "preact";
 import { count, dateTime, duration, shortId } from "../../../report/units.js";
 import type { Library } from "../library.js";
 import { Basis, Model, Outcome } from "../parts/badges.js";
+import { Brief } from "../parts/brief.js";
 import { spentOf } from "../parts/figures.js";
 import { Icon } from "../parts/icon.js";
-import { Text } from "../parts/text.js";
 import { href } from "../route.js";
 import { type Story, titleOf } from "./story.js";
-
-const LIMIT = 220;
 
 export function RunHead({ library, story }: { library: Library; story: Story }): VNode {
   const { entry, run } = story;
@@ -57,12 +55,12 @@ export function RunHead({ library, story }: { library: Library; story: Story }):
       <div class="cards">
         <section class="card">
           <h2>Task</h2>
-          {run.task === null ? <p class="faint">Unknown</p> : <Text text={run.task} limit={LIMIT} />}
+          {run.task === null ? <p class="faint">Unknown</p> : <Brief text={run.task} />}
         </section>
         <section class="card">
           <h2>Answer</h2>
           {run.final_output ? (
-            <Text text={run.final_output} limit={LIMIT} />
+            <Brief text={run.final_output} />
           ) : (
             <p class="faint">{run.status === "unfinished" ? "None yet: no end was recorded." : "None"}</p>
           )}
@@ -73,7 +71,7 @@ export function RunHead({ library, story }: { library: Library; story: Story }):
               Why <Basis kind="tested" />{" "}
               <a href={href({ run: run.trace_id, step: tested.step })}>Step {tested.step}</a>
             </h2>
-            <Text text={tested.causes.map(({ text }) => text).join("\n")} limit={LIMIT} />
+            <Brief text={tested.causes.map(({ text }) => text).join("\n")} />
           </section>
         )}
         <FirstTrouble story={story} />
@@ -111,10 +109,10 @@ function FirstTrouble({ story: { run, entry, steps, troubles } }: { story: Story
           </a>
         )}
       </h2>
-      <Text text={first.text} limit={LIMIT} />
+      <Brief text={first.text} />
       {!step && run.error?.fix && <p class="muted">{run.error.fix}</p>}
       {step && run.error && run.error.message !== step.error?.message && (
-        <Text text={`The run stopped: ${run.error.message}`} limit={LIMIT} />
+        <Brief text={`The run stopped: ${run.error.message}`} />
       )}
     </section>
   );

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Entry, Library } from "../library.js";
 import { useKeys } from "../parts/keys.js";
 import { Rows } from "../parts/rows.js";
-import { currentRoute, href, type Route, replaceRoute } from "../route.js";
+import { currentRoute, type Route, replaceRoute } from "../route.js";
+import { runsHref } from "../runs/runs-view.js";
 import { StepPanel } from "../step/step-panel.js";
 import { ChainRow } from "./chain-row.js";
 import { RunHead } from "./run-head.js";
@@ -14,7 +15,7 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
   const story = useMemo(() => storyOf(entry), [entry]);
   const { run, steps, lines, troubles } = story;
   const scale = useMemo(() => scaleOf(steps), [steps]);
-  const order = useMemo(() => lines.flatMap(({ step, user }) => (user === undefined ? step.step : [])), [lines]);
+  const order = useMemo(() => lines.flatMap(({ step, told }) => (!told ? step.step : [])), [lines]);
   // Chosen once, so that a run that is still growing does not move away from its reader.
   const [opening] = useState(
     () =>
@@ -29,6 +30,10 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
   };
   const now = (): number => Number(currentRoute().step ?? opening);
   const move = (by: number) => (): void => select(order[order.indexOf(now()) + by]);
+  useEffect(() => {
+    if (document.activeElement?.closest(".chain"))
+      document.querySelector<HTMLElement>(".step[aria-current]")?.focus({ preventScroll: true });
+  }, [selected?.step]);
   useKeys({
     j: move(1),
     k: move(-1),
@@ -36,8 +41,8 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
     ArrowUp: move(-1),
     Home: () => select(order[0]),
     End: () => select(order.at(-1)),
-    e: () => select((troubles.find(({ step }) => (step ?? 0) > now()) ?? troubles[0])?.step),
-    Escape: () => location.assign(href({ view: "runs" })),
+    e: () => select([...order.slice(order.indexOf(now()) + 1), ...order].find((step) => steps[step - 1]?.trouble)),
+    Escape: () => location.assign(runsHref()),
   });
 
   return (
@@ -50,7 +55,7 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
             items={lines}
             height={46}
             label="Steps"
-            current={lines.findIndex(({ step, user }) => step === selected && user === undefined)}
+            current={lines.findIndex(({ step, told }) => step === selected && !told)}
             row={(line) => <ChainRow line={line} runId={run.trace_id} scale={scale} selected={selected?.step} />}
           />
           <p class="hints wide">

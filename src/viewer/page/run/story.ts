@@ -1,15 +1,18 @@
 // A run explained for the page, when it is opened.
+import { hasFailed } from "../../../analysis/audit/items/tool-failure.js";
 import { stepExplainer } from "../../../analysis/chain/chain-steps.js";
 import type { ChainStep } from "../../../analysis/chain/types.js";
 import { groupBy } from "../../../analysis/compare/group-by.js";
 import { type Addition, additionsOf } from "../../../analysis/context/growing-prompts.js";
-import type { Run } from "../../../trace/run.js";
+import type { Run, Step } from "../../../trace/run.js";
 import type { Entry } from "../library.js";
+
+export type StoryStep = ChainStep & { trouble: Trouble | null };
 
 export interface Story {
   entry: Entry;
   run: Run;
-  steps: ChainStep[];
+  steps: StoryStep[];
   additions: (Addition | undefined)[];
   /** Steps in reading order: those inside a tool follow it, however they were interleaved in time. */
   lines: ChainLine[];
@@ -17,10 +20,10 @@ export interface Story {
 }
 
 export interface ChainLine {
-  step: ChainStep;
+  step: StoryStep;
   depth: number;
-  /** Set for a line that stands for what the user said before this decision. */
-  user?: string;
+  /** Set for a line that stands for what the agent was told before this decision. */
+  told?: { title: string; excerpt: string };
 }
 
 export interface Trouble {
@@ -32,13 +35,20 @@ export interface Trouble {
 
 export function storyOf(entry: Entry): Story {
   const run = entry.open();
-  const steps = run.steps.map(stepExplainer(run, ({ step }) => entry.costs[step - 1] ?? null));
-  const troubles = steps.flatMap((step) => troubleOf(step) ?? []);
+  const explain = stepExplainer(run, () => null);
+  const steps = run.steps.map((recorded): StoryStep => {
+    const step = explain(recorded);
+    const cost = step.type === "llm_decision" && { cost_usd: entry.costs[step.step - 1] ?? null };
+    return { ...step, ...cost, trouble: troubleOf(step, recorded) };
+  });
+  // A tool starts before the subagent inside it, and fails after it.
+  const endOf = ({ started_at, latency_ms }: ChainStep): number => (started_at ?? 0) * 1000 + (latency_ms ?? 0);
+  const troubles = steps.toSorted((a, b) => endOf(a) - endOf(b)).flatMap(({ trouble }) => trouble ?? []);
   if (run.error) troubles.push({ step: null, tone: "bad", label: "stopped", text: run.error.message });
   return { entry, run, steps, additions: additionsOf(run), lines: linesOf(steps), troubles };
 }
 
-export function troubleOf(step: ChainStep): Trouble | null {
+function troubleOf(step: ChainStep, recorded: Step): Trouble | null {
   const found = (tone: Trouble["tone"], label: string, text: string): Trouble => ({
     step: step.step,
     tone,
@@ -49,8 +59,10 @@ export function troubleOf(step: ChainStep): Trouble | null {
   const invented = isTool ? step.evidence.find(({ made_up }) => made_up) : undefined;
   const invention =
     invented && `${invented.argument} = ${JSON.stringify(invented.value)} stood nowhere in the context.`;
-  if (step.error) {
-    const text = [step.error.message.replace(/^Error: /, ""), invention].filter(Boolean).join("\n");
+  if (step.error || (recorded.type === "tool_call" && hasFailed(recorded))) {
+    const text = [(step.error?.message ?? step.output_summary).replace(/^Error: /, ""), invention]
+      .filter(Boolean)
+      .join("\n");
     return found("bad", isTool && step.rejected ? "refused" : "failed", text);
   }
   if (invention) return found("warn", `made-up ${invented.made_up}`, invention);
@@ -68,14 +80,14 @@ export function titleOf(step: ChainStep): string {
   return step.said ? "Replied" : "Gave an empty reply";
 }
 
-function linesOf(steps: ChainStep[]): ChainLine[] {
+function linesOf(steps: StoryStep[]): ChainLine[] {
   const parentOf = ({ inside_step, step }: ChainStep): number => (inside_step && inside_step < step ? inside_step : 0);
   const children = new Map(groupBy(steps, parentOf).map((group) => [parentOf(group[0]), group]));
   const under = (parent: number, depth: number): ChainLine[] =>
     (children.get(parent) ?? []).flatMap((step) => [
       ...(step.type === "llm_decision" ? (step.new_input ?? []) : [])
-        .filter(({ kind }) => kind === "user")
-        .map(({ excerpt }) => ({ step, depth, user: excerpt })),
+        .filter(({ kind }) => kind === "user" || kind === "task")
+        .map(({ kind, excerpt }) => ({ step, depth, told: { title: kind === "task" ? "Task" : "User", excerpt } })),
       { step, depth },
       ...under(step.step, depth + 1),
     ]);

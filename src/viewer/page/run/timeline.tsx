@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import type { ChainStep } from "../../../analysis/chain/types.js";
 import { count, duration } from "../../../report/units.js";
 import { tokenTotal } from "../parts/figures.js";
-import { troubleOf } from "./story.js";
+import type { StoryStep } from "./story.js";
 
 export interface Scale {
   /** Null where the steps have no times, and so stand in their order. */
@@ -15,7 +15,7 @@ export interface Scale {
 }
 
 interface Props {
-  steps: ChainStep[];
+  steps: StoryStep[];
   scale: Scale;
   selected: number | undefined;
   onSelect(step: number | undefined): void;
@@ -54,7 +54,7 @@ export function Timeline({ steps, scale, selected, onSelect }: Props): VNode {
       return `M${Math.min(left * WIDTH, WIDTH - 3)} ${top}h${wide}v${height}h${-wide}z`;
     };
     const paths: Record<string, string> = { llm_decision: "", tool_call: "", warn: "", bad: "" };
-    for (const step of steps) paths[troubleOf(step)?.tone ?? step.type] += bar(step);
+    for (const step of steps) paths[step.trouble?.tone ?? step.type] += bar(step);
     return { bar, paths, most };
   }, [steps, scale]);
   function pick(event: PointerEvent): void {

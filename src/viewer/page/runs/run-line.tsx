@@ -77,7 +77,7 @@ export function RunLine({ entry, isRepeat, columns, isCurrent, onOpen }: Props):
       </span>
       <span class="c-task">
         <code class="faint wide">{shortId(trace_id)}</code>
-        <span class={isRepeat ? "clip" : "clip strong"}>
+        <span class={isRepeat ? "clip muted" : "clip strong"}>
           {isRepeat ? (
             answer ? (
               escapeLine(answer)

@@ -1,16 +1,21 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { count } from "../../../report/units.js";
 import type { Library } from "../library.js";
 import { outcomeOf } from "../parts/badges.js";
 import { useKeys } from "../parts/keys.js";
 import { Rows } from "../parts/rows.js";
-import { type Route, replaceRoute } from "../route.js";
+import { href, type Route, replaceRoute } from "../route.js";
 import { type Column, columnsOf, GroupLine, RunLine } from "./run-line.js";
 import { findRuns, runRows, WITH_FAILED_STEP } from "./run-rows.js";
 
 /** So that coming back from a run finds the list where it was. */
 let lastOpened: string | undefined;
+let lastRoute: Route = { view: "runs" };
+
+export function runsHref(): string {
+  return href(lastRoute);
+}
 
 export function RunsView({ library, route }: { library: Library; route: Route }): VNode {
   const all = useMemo(() => [...library.entries.values()], [library]);
@@ -21,10 +26,11 @@ export function RunsView({ library, route }: { library: Library; route: Route })
   const [current, setCurrent] = useState(() =>
     rows.findIndex((row) => "entry" in row && row.entry.trace_id === lastOpened),
   );
+  lastRoute = route;
   const search = useRef<HTMLInputElement>(null);
   const move = (by: number) => (): void => setCurrent(Math.max(0, Math.min(rows.length - 1, current + by)));
   useKeys({ "/": () => search.current?.focus(), j: move(1), k: move(-1), ArrowDown: move(1), ArrowUp: move(-1) });
-  useLayoutEffect(() => {
+  useEffect(() => {
     document.querySelector<HTMLElement>(".rows .current")?.focus({ preventScroll: true });
   }, [current]);
 
@@ -40,7 +46,7 @@ export function RunsView({ library, route }: { library: Library; route: Route })
       onChange={(event) => change({ [key]: event.currentTarget.value })}
     >
       <option value="">Any {label.toLowerCase()}</option>
-      {[...new Set(values)].sort().map((value) => (
+      {[...new Set([...values, ...(route[key] ? [route[key]] : [])])].sort().map((value) => (
         <option key={value} value={value}>
           {value}
         </option>
@@ -68,7 +74,7 @@ export function RunsView({ library, route }: { library: Library; route: Route })
           ref={search}
           type="search"
           aria-label="Search"
-          placeholder="Search tasks, answers, calls and results  ( / )"
+          placeholder="Search tasks, answers, calls and results"
           value={q ?? ""}
           onInput={(event) => change({ q: event.currentTarget.value })}
         />
@@ -97,7 +103,11 @@ export function RunsView({ library, route }: { library: Library; route: Route })
         </output>
       </div>
       <div class="run-line heads">
-        {[{ name: "outcome", title: "Outcome" }, { name: "task", title: "Task" }, ...columns].map(heading)}
+        {[
+          { name: "outcome", title: "Outcome" },
+          { name: "task", title: flat ? "Task" : "Task and answers" },
+          ...columns,
+        ].map(heading)}
       </div>
       {rows.length === 0 && <p class="empty">No run matches.</p>}
       <Rows

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { ChainToolCall } from "../../../analysis/chain/types.js";
 import type { Evidence } from "../../../analysis/evidence/source.js";
+import { escapeLine } from "../../../report/escape.js";
 import { useSome } from "../parts/some.js";
 import { Text } from "../parts/text.js";
 import { href } from "../route.js";
@@ -35,7 +36,7 @@ export function Arguments({ runId, step }: { runId: string; step: ChainToolCall 
           {shown.map((each) => (
             <tr key={each.argument}>
               <th scope="row">
-                <code>{each.argument}</code>
+                <code>{escapeLine(each.argument)}</code>
               </th>
               <td>
                 <Text text={JSON.stringify(each.value)} limit={200} code />

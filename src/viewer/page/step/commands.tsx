@@ -19,7 +19,9 @@ export function Commands({ entry: { file, trace_id }, step }: { entry: Entry; st
     ["why", "Find the sentence that caused it", commandLine("why", ...subject)],
     [
       "whatif",
-      pieces.length > 0 ? "Ask again without the cause" : "Ask again without a text that you put for TEXT",
+      pieces.length > 0
+        ? "Ask again without the cause"
+        : "Ask again without some of the context: put it in place of TEXT",
       commandLine("whatif", ...subject, ...drops.flatMap((text) => ["--drop", text])),
     ],
   ] as const;

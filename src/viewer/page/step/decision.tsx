@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { readReply } from "../../../analysis/chain/reasoning.js";
-import type { ChainDecision, ChainToolCall } from "../../../analysis/chain/types.js";
+import type { ChainDecision } from "../../../analysis/chain/types.js";
+import { escapeLine } from "../../../report/escape.js";
 import type { DecisionStep } from "../../../trace/run.js";
 import { Basis } from "../parts/badges.js";
 import { Text } from "../parts/text.js";
@@ -23,9 +24,7 @@ export function Decision({ story, step, mark }: { story: Story; step: ChainDecis
   const { run, steps } = story;
   const recorded = run.steps[step.step - 1] as DecisionStep;
   const { said } = readReply(recorded);
-  const actions = steps.filter(
-    (each): each is ChainToolCall => each.type === "tool_call" && each.decision_step === step.step,
-  );
+  const actions = steps.flatMap((each) => (each.type === "tool_call" && each.decision_step === step.step ? each : []));
   return (
     <>
       {step.retries.map(({ attempt, error }) => (
@@ -68,7 +67,7 @@ export function Decision({ story, step, mark }: { story: Story; step: ChainDecis
         return (
           <section key={index}>
             <h3>
-              Call <code>{call.tool}</code> <Basis kind="observed" />
+              Call <code>{escapeLine(call.tool)}</code> <Basis kind="observed" />
               {action ? (
                 <a href={href({ run: run.trace_id, step: action.step })}>Result: step {action.step}</a>
               ) : (

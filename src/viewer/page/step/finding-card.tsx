@@ -99,7 +99,7 @@ function Rates({ rates }: { rates: [label: string, rate: Rate][] }): VNode {
         <span />
         <span>
           <span>never</span>
-          <span class="wide">95% interval</span>
+          <span class="wide">how often it came, with a 95% interval</span>
           <span>always</span>
         </span>
       </div>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { ChainStep } from "../../../analysis/chain/types.js";
+
 import { escapeLine } from "../../../report/escape.js";
 import { dollars, duration, tokens } from "../../../report/units.js";
 import { Altered } from "../parts/badges.js";
@@ -8,11 +8,11 @@ import { Copy } from "../parts/copy.js";
 import { known } from "../parts/figures.js";
 import { Text } from "../parts/text.js";
 import { href, type Route } from "../route.js";
-import { type Story, titleOf, troubleOf } from "../run/story.js";
+import { type Story, type StoryStep, titleOf } from "../run/story.js";
 import { Action } from "./action.js";
 import { Decision } from "./decision.js";
 
-export function StepPanel({ story, step, route }: { story: Story; step: ChainStep; route: Route }): VNode {
+export function StepPanel({ story, step, route }: { story: Story; step: StoryStep; route: Route }): VNode {
   const panel = useRef<HTMLElement>(null);
   const { trace_id: run, model } = story.run;
   useLayoutEffect(() => {
@@ -22,7 +22,7 @@ export function StepPanel({ story, step, route }: { story: Story; step: ChainSte
     else if (route.step && matchMedia("(max-width: 860px)").matches) panel.current?.scrollIntoView();
   }, [route]);
   const isDecision = step.type === "llm_decision";
-  const trouble = troubleOf(step);
+  const { trouble } = step;
   const facts = [
     isDecision && step.model !== model && step.model,
     step.node && `in ${step.node}`,

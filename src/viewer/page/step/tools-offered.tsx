@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { escapeLine } from "../../../report/escape.js";
 import { toolName } from "../../../trace/chat.js";
 import type { Finding } from "../../../trace/finding.js";
 import { expandRanges } from "../../../trace/ranges.js";
@@ -24,6 +25,7 @@ export function ToolsOffered({ run, step, findings }: { run: Run; step: Decision
     <section>
       <h3>
         Tools offered{" "}
+        {tools.length > 0 && step.calls.length === 0 && step.reply && <span class="aside">it chose none</span>}{" "}
         {ids && ids.length > tools.length && <span class="badge warn">some are missing from the trace</span>}
       </h3>
       {tools.length === 0 && (
@@ -46,7 +48,7 @@ export function ToolsOffered({ run, step, findings }: { run: Run; step: Decision
                   <span class="unseen">chosen: </span>
                 </>
               )}
-              {name}
+              {escapeLine(name)}
             </button>
           );
         })}
