@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { expect, test } from "@jest/globals";
+import { RunnableLambda } from "@langchain/core/runnables";
 import { createAgent, toolRetryMiddleware } from "langchain";
 import { exportRuns } from "../../src/export/index.js";
 import { call, decisions, inTurn, keyTool, traced } from "../support/traced.js";
@@ -107,4 +108,17 @@ test("a long run costs bytes in proportion to its length, and every message is i
 test("a text that is cut inside an emoji is still UTF-8, and says what is missing", async () => {
   const { spans } = await exported(traceWith(runLines({ task: `a${"🙂".repeat(60_000)}` })));
   expect(spans[0].attributes["input.value"].slice(-60)).toContain("[20001 more characters are in the trace file]");
+});
+
+test("a text prompt that grows is sent as its latest part", async () => {
+  const { model, callbacks, file } = await traced(() => "ok");
+  const prompts = [1, 2].map((turns) => "Thought: again. ".repeat(5000 * turns));
+  const loop = RunnableLambda.from(async (_, config) => {
+    for (const prompt of prompts) await model.invoke(prompt, config);
+  });
+  await loop.invoke("task", { callbacks });
+  const { spans } = await exported(file);
+  expect(
+    spans.slice(1).map(({ attributes }) => attributes["llm.input_messages.0.message.content"].slice(0, 50)),
+  ).toEqual([prompts[0].slice(0, 50), "[the first 48000 characters are in earlier spans]\n"]);
 });
