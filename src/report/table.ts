@@ -68,6 +68,10 @@ function measure<Row>(column: Column<Row>, rows: Row[]): Measured<Row> {
   let width = 0;
   for (let at = 0; at < cells.length; at++) {
     const raw = cells[at] as string;
+    if (at > 0 && raw === cells[at - 1]) {
+      widths[at] = widths[at - 1] as number;
+      continue;
+    }
     const isPlain = PLAIN_WORDS.test(raw);
     const cell = isPlain ? raw : escapeLine(raw);
     const own = isPlain ? raw.length : widthOf(cell);

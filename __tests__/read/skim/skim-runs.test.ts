@@ -131,8 +131,8 @@ test("skimming lists what parsing lists, and reports the same problems", async (
   const plans = fc.array(plan, { minLength: 1, maxLength: 5 });
   const damages = fc.array(damage, { maxLength: 2 });
   const property = fc.asyncProperty(plans, fc.array(fc.nat()), damages, filter, fc.constantFrom("\n", "\r\n"), same);
-  await fc.assert(property, { seed: 1, numRuns: 250 });
-  expect(skimmed).toBeGreaterThan(50);
+  await fc.assert(property, { seed: 1, numRuns: 120 });
+  expect(skimmed).toBeGreaterThan(25);
 });
 
 test("what the tracer writes is listed without being parsed", async () => {

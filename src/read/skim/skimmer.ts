@@ -21,7 +21,7 @@ import {
 interface OpenRun {
   outline: RunOutline;
   /** By the `step` of their `llm_start`. */
-  decisions: Map<number, SkimmedDecision>;
+  decisions: (SkimmedDecision | undefined)[];
   lines: number;
   bytes: number;
 }
@@ -51,8 +51,8 @@ export class Skimmer {
     }
     this.drop(row);
     if (!isNext || head.event !== "seal" || skimSize(head.cursor, line.end - TAIL_LENGTH) !== run.bytes) return;
-    const first = leadingDecision([...run.decisions.values()]);
-    if (first) run.outline.model ??= modelOf(first);
+    const first = run.outline.model === null && leadingDecision(run.outline.steps.filter((step) => step.type === "llm_decision"));
+    if (first) run.outline.model = modelOf(first);
     this.sealed.push({ row, position, outline: run.outline });
   }
 
@@ -75,7 +75,7 @@ export class Skimmer {
       ended_at: null,
       steps: [],
     };
-    const run = { outline, decisions: new Map(), lines: 0, bytes: 0 };
+    const run = { outline, decisions: [], lines: 0, bytes: 0 };
     this.#open.set(row, run);
     return run;
   }
@@ -90,11 +90,11 @@ function apply({ outline, decisions }: OpenRun, head: LineHead, line: Line): boo
       if (!decision || !isSeconds(decision.started_at)) return false;
       outline.scripted ||= decision.scripted;
       outline.steps.push(decision);
-      decisions.set(step, decision);
+      decisions[step] = decision;
       return true;
     }
     case "llm_end": {
-      const decision = decisions.get(skimStart(cursor));
+      const decision = decisions[skimStart(cursor)];
       if (decision?.reply !== null) return false;
       decision.reply = skimReply(cursor, line.end - TAIL_LENGTH) ?? parsedReply(line);
       return decision.reply !== null;
@@ -104,7 +104,7 @@ function apply({ outline, decisions }: OpenRun, head: LineHead, line: Line): boo
       outline.steps.push(TOOL_CALL);
       return true;
     case "agent_action":
-      return decisions.has(skimDecision(cursor));
+      return decisions[skimDecision(cursor)] !== undefined;
     case "chain_end":
     case "chain_error": {
       const status = skimStatus(cursor);
