@@ -15,7 +15,7 @@ import { startProxy } from "../../dist/proxy/index.js";
 import { loadRuns } from "../../dist/read/read-runs.js";
 import { settingsFrom } from "../../dist/settings/load-settings.js";
 
-const [TRIES, PAIRS, STREAMS, WAVES, PIECES] = [5, 400, 200, 20, 50];
+const [TRIES, PAIRS, STREAMS, WAVES, PIECES] = [5, 400, 200, 50, 50];
 const event = (delta, finish_reason = null) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`;
 
 async function gateway() {
@@ -107,11 +107,14 @@ async function main() {
     const memory = [];
     for (let wave = 0; wave < WAVES; wave++) {
       await Promise.all(Array.from({ length: STREAMS }, () => call(proxied, body("scripted-wave", true))));
+      if (wave % 5 < 4) continue;
       child.send("measure");
       memory.push(await answer(child));
     }
     for (const kind of ["heapUsed", "rss"])
-      console.log(`${kind} after each wave, MB: ${memory.map((usage) => (usage[kind] / 1e6).toFixed(1)).join(" ")}`);
+      console.log(
+        `${kind} after every fifth wave, MB: ${memory.map((usage) => (usage[kind] / 1e6).toFixed(1)).join(" ")}`,
+      );
     const runs = await loadRuns(file);
     const whole = runs.filter(({ final_output }) => final_output === `Done.${" word".repeat(PIECES)}`);
     assert.equal(whole.length, STREAMS * WAVES);

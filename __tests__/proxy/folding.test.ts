@@ -203,6 +203,15 @@ test("a client that stays away has its run sealed, and a late result begins a re
   expect(flagged(await audit())).toEqual([]);
 });
 
+test("past the memory limit, the conversation that has waited longest is ended", async () => {
+  const { ask, post, runs } = await proxied(looksOnce());
+  await ask([user("first")]);
+  const body = JSON.stringify({ model: "scripted", messages: [user("large")] }).padEnd(2 ** 26 - 8);
+  await post({}, { body });
+  await post({}, { body });
+  expect((await runs()).map(({ status }) => status)).toEqual(["aborted", "unfinished", "unfinished"]);
+}, 30_000);
+
 test("with every switch off, no text reaches the trace", async () => {
   const off = { includePrompts: false, includeToolIo: false, includeReplies: false };
   const { ask, runs, text } = await proxied(looksOnce(), off);

@@ -21,8 +21,8 @@ export interface Fit {
 const RANDOM_ID = /(?=[a-z]*\d|[a-z]+[A-Z])[A-Za-z\d]{8}/;
 const SAME_IDS = 1e6;
 
-export function isSameRequest({ prints }: Trail, call: Call): boolean {
-  return prints.length === call.prints.length && prints.every((print, at) => print === call.prints[at]);
+export function isSameRequest(trail: Trail, call: Call): boolean {
+  return trail.prints.length === call.prints.length && beginsWith(call, trail);
 }
 
 /** How well a call carries on from a trail, or null where it cannot. The best fit is the same history, untrimmed. */
@@ -31,6 +31,10 @@ export function fitOf(trail: Trail, call: Call, echo: Echo): Fit | null {
   if (!reply) return null;
   const asked = reply.tool_calls;
   if (asked.length === 0) return textFit(trail, reply.text, call);
+  if (echo.calls.length === 0) return null;
+  const sharesId = asked.some((own) => echo.calls.some(({ id }) => id === own.id));
+  // With other ids, only the very same history shows that it is this conversation.
+  if (!sharesId && !beginsWith(call, trail) && asked.some(({ id }) => RANDOM_ID.test(id))) return null;
 
   // A client may leave calls out, give them ids of its own, or let a reviewer edit their arguments.
   const left = [...echo.calls.keys()];
@@ -50,9 +54,11 @@ export function fitOf(trail: Trail, call: Call, echo: Echo): Fit | null {
   if (left.length === echo.calls.length) return null;
   const { score, isForeign } = history(trail, call, call.replyAt);
   if (isForeign && !isCertain) return null;
-  // With other ids, only the very same history shows that it is this conversation.
-  if (!sameIds && asked.some(({ id }) => RANDOM_ID.test(id)) && score < 0) return null;
   return { score: score + (sameIds ? SAME_IDS : 0), results };
+}
+
+function beginsWith(call: Call, { prints }: Trail): boolean {
+  return prints.every((print, at) => print === call.prints[at]);
 }
 
 function textFit(trail: Trail, reply: string, call: Call): Fit | null {
