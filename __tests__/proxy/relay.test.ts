@@ -168,10 +168,10 @@ test("an upstream gets the client's own key, which is never written, and never t
 test("a call that cannot be recorded still goes through, with a warning", async () => {
   const warning = jest.spyOn(process, "emitWarning").mockImplementation(() => {});
   const { post } = await rawProxied(hello, { traceFile: join(scratch({ file: "" }), "file", "trace.jsonl") });
-  for (const body of [{}, { messages: "Hello" }]) expect(await (await post(body)).json()).toEqual(HELLO);
+  for (const body of [{}, { messages: [{ content: "Hello" }] }]) expect(await (await post(body)).json()).toEqual(HELLO);
   expect(warning.mock.calls.map(([words]) => words)).toEqual([
     expect.stringContaining("Cannot write"),
-    expect.stringContaining("not recorded"),
+    expect.stringContaining("not recorded: messages[0].role should be a string"),
   ]);
   warning.mockRestore();
 });

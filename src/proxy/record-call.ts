@@ -43,9 +43,12 @@ export function recordCall(
       isRepeat: Number(given["x-stainless-retry-count"]) > 0,
       secrets,
     });
-    if (call?.request.model) target.model.id = call.request.model;
-    if (call) record = conversations.begin(call);
-    else onMissed("A call was passed on, but not recorded: its body is not JSON with a list of messages.");
+    if (typeof call === "string") {
+      onMissed(`A call was passed on, but not recorded: ${call}.`);
+      return;
+    }
+    target.model.id = call.request.model ?? target.model.id;
+    record = conversations.begin(call);
   }
 
   function finish(broken?: DecisionTracerError): void {

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import { chatMessage, chatTool } from "../../read/formats/chat-shapes.js";
+import { list } from "../../read/formats/shape.js";
 import type { ModelRequest } from "../../record/step-recorder.js";
 import { type ChatMessage, type ChatTool, contentText, isScriptedId } from "../../trace/chat.js";
 import { isRecord, parseJson } from "../../trace/json.js";
@@ -19,16 +21,20 @@ export interface Call {
   secrets: string[];
 }
 
-/** Null where the body is no chat request. */
-export function readCall(body: Buffer, sender: Pick<Call, "label" | "isRepeat" | "secrets">): Call | null {
+const messagesFault = list(chatMessage);
+const toolsFault = list(chatTool);
+
+/** A string says why the body is no chat request. Written as it is, it would read as a damaged line. */
+export function readCall(body: Buffer, sender: Pick<Call, "label" | "isRepeat" | "secrets">): Call | string {
   const parsed: unknown = parseJson(new TextDecoder().decode(body));
-  if (!isRecord(parsed)) return null;
+  if (!isRecord(parsed)) return "its body is not a JSON object";
   const { model: givenModel, messages: givenMessages, tools: givenTools, ...params } = parsed;
-  if (!isRecords(givenMessages)) return null;
+  const fault = messagesFault(givenMessages);
+  if (fault) return `messages${fault}`;
   const messages = givenMessages as ChatMessage[];
   const model = typeof givenModel === "string" ? givenModel : null;
-  const tools = isRecords(givenTools) ? (givenTools as ChatTool[]) : undefined;
-  // A value of another type, such as null, stays among the settings, so that the request rebuilds as it was.
+  const tools = toolsFault(givenTools) ? undefined : (givenTools as ChatTool[]);
+  // A value of another form, such as null, stays among the settings, so that the request rebuilds as it was.
   if (model === null && givenModel !== undefined) params.model = givenModel;
   if (!tools && givenTools !== undefined) params.tools = givenTools;
   const texts = messages.map(({ content }) => contentText(content));
@@ -56,8 +62,4 @@ function printOf({ role, content, tool_calls }: ChatMessage, text: string): stri
   const media = Array.isArray(content) ? content.map((part) => part?.image_url ?? part?.input_audio ?? part?.file) : [];
   const rest = tool_calls || media.some(Boolean) ? JSON.stringify([tool_calls, media.filter(Boolean)]) : "";
   return digest(`${role}\n${text}${rest}`);
-}
-
-function isRecords(value: unknown): value is Record<string, unknown>[] {
-  return Array.isArray(value) && value.every(isRecord);
 }

@@ -1,7 +1,6 @@
 // A proxy sees no tool run. What a tool gave back stands in the next request, after the reply that asked for it.
 import { isDeepStrictEqual } from "node:util";
 import { type ChatMessage, type ChatToolCall, parseArguments, soleText } from "../../trace/chat.js";
-import { isRecord } from "../../trace/json.js";
 import { beforeObservation, observationAfter, parseReact } from "../../trace/react-text.js";
 import type { Call } from "./call.js";
 
@@ -74,11 +73,8 @@ function isSameAction(a: string, b: string): boolean {
 }
 
 function callsIn(message: ChatMessage | undefined): ChatToolCall[] {
-  const given: unknown[] = Array.isArray(message?.tool_calls) ? message.tool_calls : [];
-  const all = given.length === 0 && message?.function_call ? [{ function: message.function_call }] : given;
-  return all.filter(isRecord).map(({ id, function: call }) => {
-    const { name = "", arguments: input } = Object(call);
-    const text = typeof input === "string" ? input : JSON.stringify(input ?? {});
-    return { id: String(id ?? ""), type: "function", function: { name: String(name), arguments: text } };
-  });
+  if (message?.tool_calls?.length) return message.tool_calls.map((call) => ({ ...call, id: call.id ?? "" }));
+  const { name, arguments: input = "" } = Object(message?.function_call);
+  const isLegacy = typeof name === "string" && typeof input === "string";
+  return isLegacy ? [{ id: "", type: "function", function: { name, arguments: input } }] : [];
 }
