@@ -1,5 +1,4 @@
 // The first pass: where each run's lines are, so that the second can parse just those and let a run go at its last.
-import { createHash } from "node:crypto";
 import { isRecord, type JsonObject } from "../trace/json.js";
 import { BasicBoundaries } from "./formats/basic-boundaries.js";
 import { basicEvent } from "./formats/basic-event.js";
@@ -117,5 +116,6 @@ export class RunIndex {
 }
 
 function shortHash(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, ID_LENGTH);
+  // Loaded here, since only other programs' logs need it.
+  return process.getBuiltinModule("node:crypto").hash("sha256", text).slice(0, ID_LENGTH);
 }

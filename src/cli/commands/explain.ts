@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { explainRun, explainStep } from "../../analysis/explain-run.js";
 import { redact } from "../../report/redact.js";
 import { formatChain } from "../../report/story/format-chain.js";
-import { formatStep } from "../../report/story/format-step.js";
 import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 import { oneRun, settingsOf } from "../traces.js";
@@ -22,6 +21,7 @@ export function define(command: Command): void {
       return options.json ? printJson(chain) : print(formatChain(chain, stdoutTerminal()));
     }
     const step = await explainStep(run, options.step, { settings, redactor: { text: redact } });
+    const { formatStep } = await import("../../report/story/format-step.js");
     return options.json ? printJson(step) : print(formatStep(step, stdoutTerminal()));
   });
 }

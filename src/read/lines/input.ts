@@ -1,10 +1,8 @@
-import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
-import { constants, createGunzip } from "node:zlib";
 import { FILE_START, type Line, type Place, type Splitter } from "./line.js";
 import { LineSplitter } from "./line-splitter.js";
 import { ObjectSplitter } from "./object-splitter.js";
@@ -30,7 +28,7 @@ export class Input {
   /** A pipe is first copied to a private file that has no name, so nothing is left behind. */
   static async open(file: string, pipe: boolean): Promise<Input> {
     if (!pipe) return new Input(file);
-    const path = join(tmpdir(), `decision-tracer-${randomUUID()}`);
+    const path = join(tmpdir(), `decision-tracer-${crypto.randomUUID()}`);
     const copy = await open(path, "wx+", 0o600);
     try {
       await unlink(path);
@@ -104,6 +102,8 @@ async function* chunksOf(handle: FileHandle, start: number, reuse: boolean): Asy
 }
 
 function gunzip(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  // Loaded here, to spare every other command the time.
+  const { constants, createGunzip } = process.getBuiltinModule("node:zlib");
   // This flush mode gives what a cut-off archive holds. Errors reach whoever iterates.
   return pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES / 4, finishFlush: constants.Z_SYNC_FLUSH }), () => {});
 }

@@ -51,7 +51,8 @@ export class Skimmer {
     }
     this.drop(row);
     if (!isNext || head.event !== "seal" || skimSize(head.cursor, line.end - TAIL_LENGTH) !== run.bytes) return;
-    const first = run.outline.model === null && leadingDecision(run.outline.steps.filter((step) => step.type === "llm_decision"));
+    const first =
+      run.outline.model === null && leadingDecision(run.outline.steps.filter((step) => step.type === "llm_decision"));
     if (first) run.outline.model = modelOf(first);
     this.sealed.push({ row, position, outline: run.outline });
   }
