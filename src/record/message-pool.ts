@@ -27,6 +27,8 @@ const FIELDS = ["tool_calls", "reasoning_content"] as const;
 const MIN_SHARED = 128;
 const MAX_GROWING = 8;
 const MAX_WRITTEN = 512;
+/** A message that this many requests in a row have not used is let go, and stored again if it comes back. */
+const MAX_IDLE_REQUESTS = 2000;
 
 /** Stores each of a run's messages once. */
 export class MessagePool {
@@ -70,6 +72,10 @@ export class MessagePool {
     }
     // Holding on to every version of a growing prompt would take quadratic memory.
     for (const base of extended ?? []) if (base.usedIn !== request) this.#drop(base);
+    if (request % MAX_IDLE_REQUESTS === 0) {
+      for (const entry of [...this.#byLength.values()].flat())
+        if (request - entry.usedIn >= MAX_IDLE_REQUESTS) this.#drop(entry);
+    }
     return stored;
   }
 

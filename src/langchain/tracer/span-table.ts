@@ -48,7 +48,7 @@ const GENERATION = 4000;
 const RUN_WEIGHT = 30;
 /** Runs can be abandoned without an end. Past the first number the oldest free their caches; past the second, all. */
 const MAX_WARM_RUNS = 2000;
-const MAX_OPEN_RUNS = 50_000;
+const MAX_OPEN_RUNS = 10_000;
 
 const byFile = new WeakMap<object, SpanTable>();
 
