@@ -40,6 +40,7 @@ export class RunFolder {
   /** Completes the run from what has been added. More events may follow, and it can be called again. */
   finish(): Run {
     this.run.lost_events = this.#lastEvent - this.#seen;
+    this.#parts.shareGrownText();
     return finishRun(this.run, this.#facts);
   }
 

@@ -1,6 +1,6 @@
 // Turns the stored form of requests, with its references, back into messages and tool schemas.
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
-import { type ChatMessage, contentText, withText } from "./chat.js";
+import { type ChatMessage, contentText, soleText, withText } from "./chat.js";
 import type { Alteration, IdRange, StoredMessage, StoredTool } from "./events.js";
 import { pushId } from "./ranges.js";
 import { MISSING_MESSAGE } from "./request.js";
@@ -28,7 +28,8 @@ export class StoredParts {
   readonly #tools: Pool = { stored: 0, sizes: [] };
   /** The two halves of each message that extends another. */
   readonly #grown = new Map<number, { kept: string; added: string }>();
-  readonly #extended = new Set<number>();
+  /** By the id of a message, the first that continues all of its text. */
+  readonly #continued = new Map<number, { earlier: ChatMessage; later: ChatMessage }>();
   #copiedCharacters = 0;
 
   constructor(run: Run) {
@@ -44,6 +45,14 @@ export class StoredParts {
       this.#run.tools[id] = { tool, altered };
       return sizeOf(tool);
     });
+  }
+
+  /** Makes each version of a growing prompt a view of the longest, so that reading them all copies none. */
+  shareGrownText(): void {
+    for (const { earlier, later } of [...this.#continued.values()].reverse()) {
+      const text = contentText(later.content).slice(0, contentText(earlier.content).length);
+      earlier.content = withText(earlier.content, text);
+    }
   }
 
   #addMessage(stored: StoredMessage): ChatMessage {
@@ -63,18 +72,19 @@ export class StoredParts {
       if (stored.extends.id >= stored.id)
         throw refusal("The line is damaged: a message extends one that is not before it.");
       const base = this.#run.messages[stored.extends.id];
-      message.content = withText(message.content, this.#grow(stored.id, stored.extends, contentText(message.content)));
+      message.content = withText(message.content, this.#grow(stored.id, stored.extends, message));
       if (!base || base.altered.includes("missing")) altered.push("missing");
     }
     this.#run.messages[stored.id] = { message, step, extends: stored.extends ?? null, altered };
     return message;
   }
 
-  #grow(id: number, base: { id: number; keep: number }, added: string): string {
-    const text = contentText((this.#run.messages[base.id]?.message ?? MISSING_MESSAGE).content);
+  #grow(id: number, base: { id: number; keep: number }, later: ChatMessage): string {
+    const earlier = this.#run.messages[base.id]?.message ?? { ...MISSING_MESSAGE };
+    const [text, added] = [contentText(earlier.content), contentText(later.content)];
     const length = Math.min(base.keep, text.length) + added.length;
     if (length > MAX_REQUEST_CHARACTERS) throw requestTooLarge();
-    const onlyGrows = base.keep >= text.length && !this.#extended.has(base.id);
+    const onlyGrows = base.keep >= text.length && !this.#continued.has(base.id) && isText(earlier) && isText(later);
     const copied = this.#copiedCharacters + (onlyGrows ? 0 : Math.max(length, text.length));
     if (copied > MAX_COPIED_CHARACTERS) {
       throw refusal(
@@ -82,7 +92,7 @@ export class StoredParts {
       );
     }
     this.#copiedCharacters = copied;
-    this.#extended.add(base.id);
+    if (onlyGrows) this.#continued.set(base.id, { earlier, later });
     // Slicing a joined string copies it. Slicing only its last part keeps a long run linear in memory.
     const halves = this.#grown.get(base.id);
     const kept =
@@ -124,6 +134,10 @@ function toRanges<Stored extends { id: number }>(
     if (characters > MAX_REQUEST_CHARACTERS) throw requestTooLarge();
   }
   return ranges;
+}
+
+function isText({ content }: ChatMessage): boolean {
+  return soleText(content) !== undefined;
 }
 
 function requestTooLarge(): DecisionTracerError {

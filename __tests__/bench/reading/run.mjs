@@ -12,7 +12,7 @@ const CLI = fileURLToPath(new URL("../../../dist/cli/main.js", import.meta.url))
 const PLAIN_PASS = `require("node:readline")
   .createInterface({ input: require("node:fs").createReadStream(process.argv[1]), crlfDelay: Infinity })
   .on("line", (line) => JSON.parse(line))`;
-const START_UP_ROUNDS = 21;
+const START_UP_ROUNDS = 15;
 
 const { values } = parseArgs({
   options: {
@@ -28,7 +28,7 @@ process.on("SIGINT", () => process.exit(130));
 /** Node cannot ask for a child's CPU time, and bash can. */
 function time(args) {
   const script = 'TIMEFORMAT="%R %U %S"; time "$@" > /dev/null';
-  const command = ["-c", script, "bash", process.execPath, ...args];
+  const command = ["--norc", "-c", script, "bash", process.execPath, ...args];
   const { status, stderr } = spawnSync("bash", command, { cwd: folder, env: { PATH: process.env.PATH } });
   const [wall, user, system] = String(stderr).split(" ").map(Number);
   if (status !== 0 || Number.isNaN(wall)) throw new Error(`${args.join(" ")} failed:\n${stderr}`);
@@ -55,11 +55,14 @@ for (const shape of values.shapes.split(",").filter(Boolean)) {
   const commands = {
     "readline and JSON.parse": capped("-e", PLAIN_PASS),
     list: capped(CLI, "list"),
-    "list --json": capped(CLI, "list", "--json"),
     explain: capped(CLI, "explain"),
     "explain --run": capped(CLI, "explain", "--run", ids[ids.length >> 1].slice(0, 13)),
   };
-  const results = race(commands, Number(values.rounds));
+  const results = [
+    ...race(commands, Number(values.rounds)),
+    // Once only, since it takes longer than all the rest.
+    ...race({ "list --json": capped(CLI, "list", "--json") }, 1),
+  ];
   const [plain] = results;
   printTable(
     `${shape}: ${values.mb} MB, ${ids.length} runs, ${load()}`,
