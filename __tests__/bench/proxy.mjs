@@ -40,8 +40,10 @@ async function proxy(base_url, traceFile) {
   const config = settingsFrom({ api: { base_url } }, { file: null, root: tmpdir() });
   process.send((await startProxy({ config, traceFile })).url);
   process.on("message", () => {
+    const { user, system } = process.cpuUsage();
+    const cpuMs = (user + system) / 1000;
     globalThis.gc();
-    process.send(process.memoryUsage());
+    process.send({ ...process.memoryUsage(), cpuMs });
   });
 }
 
@@ -103,6 +105,10 @@ async function main() {
       }
       console.log(`${name}: ms added at the median, by try: ${added.join(", ")} (load ${loadavg()[0].toFixed(1)})`);
     }
+
+    child.send("measure");
+    const cpuMs = (await answer(child)).cpuMs / (2 * TRIES * PAIRS);
+    console.log(`the proxy's processor time, start-up included: ${cpuMs.toFixed(2)} ms a call`);
 
     const memory = [];
     for (let wave = 0; wave < WAVES; wave++) {

@@ -2,11 +2,16 @@ import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import type { ReadResult } from "../../gateway/reply/reply-reader.js";
 import { type Call, lastUserText } from "./call.js";
 import { Conversation } from "./conversation.js";
-import { type Fit, fitOf, isSameRequest } from "./fit.js";
+import { beginsWith, type Fit, fitOf, isSameRequest } from "./fit.js";
 import { ProxiedRun, type RecordingFor } from "./proxied-run.js";
 import { Recent } from "./recent.js";
 import { type Echo, echoIn } from "./results.js";
 import { Threads } from "./threads.js";
+
+interface Found {
+  conversation: Conversation;
+  results: unknown[];
+}
 
 const MAX_WAITING = 2000;
 const MAX_WAITING_BYTES = 128 * 2 ** 20;
@@ -63,22 +68,18 @@ export class Conversations {
     for (const conversation of this.#waiting) this.#abandon(conversation, "before the proxy was stopped");
   }
 
-  #find(call: Call, echo: Echo): (Fit & { conversation: Conversation }) | undefined {
-    let best: (Fit & { conversation: Conversation }) | undefined;
-    let repeated: Conversation | undefined;
-    for (const conversation of this.#waiting) {
-      if (conversation.label !== call.label) continue;
-      if (isSameRequest(conversation.trail, call)) {
-        const isSameModel = conversation.trail.model === call.request.model;
-        if (conversation.next === "retry" && isSameModel) return { conversation, score: 0, results: [] };
-        // Unless the client says otherwise, the same request after a good reply is a conversation that starts alike.
-        if (conversation.next === "retry" ? call.replyAt >= 0 : call.isRepeat) repeated ??= conversation;
-        continue;
-      }
-      const fit = fitOf(conversation.trail, call, echo);
-      if (fit && (!best || fit.score > best.score)) best = { ...fit, conversation };
-    }
-    return best ?? (repeated && { conversation: repeated, score: 0, results: [] });
+  #find(call: Call, echo: Echo): Found | undefined {
+    const all = [...this.#waiting].filter(({ label }) => label === call.label);
+    const repeated = all.filter(({ trail }) => isSameRequest(trail, call));
+    const retried = repeated.find(({ next, trail }) => next === "retry" && trail.model === call.request.model);
+    if (retried) return { conversation: retried, results: [] };
+    // Most calls repeat the whole history, which is quick to check. Only the others are weighed against every run.
+    const whole = all.filter(({ trail }) => trail.prints.length === call.replyAt && beginsWith(call, trail));
+    const quick = bestFit(whole, call, echo);
+    const best = quick?.isExact ? quick : bestFit(all, call, echo);
+    // Unless the client says otherwise, the same request after a good reply is a conversation that starts alike.
+    const again = repeated.find(({ next }) => (next === "retry" ? call.replyAt >= 0 : call.isRepeat));
+    return best ?? (again && { conversation: again, results: [] });
   }
 
   #open(call: Call, isResumed: boolean): Conversation {
@@ -129,4 +130,14 @@ export class Conversations {
       }),
     );
   }
+}
+
+function bestFit(conversations: Conversation[], call: Call, echo: Echo): (Found & Fit) | undefined {
+  let best: (Found & Fit) | undefined;
+  for (const conversation of conversations) {
+    const fit = fitOf(conversation.trail, call, echo);
+    if (fit && (!best || fit.score > best.score)) best = { ...fit, conversation };
+    if (best?.isExact) break;
+  }
+  return best;
 }

@@ -13,6 +13,8 @@ export interface Trail {
 
 export interface Fit {
   score: number;
+  /** No other conversation can fit better. */
+  isExact: boolean;
   /** In the order of the reply's calls. A call that got no result has `undefined`. */
   results: unknown[];
 }
@@ -54,10 +56,10 @@ export function fitOf(trail: Trail, call: Call, echo: Echo): Fit | null {
   if (left.length === echo.calls.length) return null;
   const { score, isForeign } = history(trail, call, call.replyAt);
   if (isForeign && !isCertain) return null;
-  return { score: score + (sameIds ? SAME_IDS : 0), results };
+  return { score: score + (sameIds ? SAME_IDS : 0), isExact: sameIds && score === 0, results };
 }
 
-function beginsWith(call: Call, { prints }: Trail): boolean {
+export function beginsWith(call: Call, { prints }: Trail): boolean {
   return prints.every((print, at) => print === call.prints[at]);
 }
 
@@ -68,7 +70,7 @@ function textFit(trail: Trail, reply: string, call: Call): Fit | null {
   const observation = inPrompt ?? observationInMessages(call, reply);
   if (observation === null) return null;
   const { score, isForeign } = history(trail, call, inPrompt === null ? call.replyAt : last);
-  return isForeign && call.label === undefined ? null : { score, results: [observation] };
+  return isForeign && call.label === undefined ? null : { score, isExact: score === 0, results: [observation] };
 }
 
 /** Compares a call's first `length` messages with the trail's. The score is 0 where they and the model are the same. */
