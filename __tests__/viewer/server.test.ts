@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { afterEach, expect, test } from "@jest/globals";
 import { serveViewer } from "../../src/viewer/index.js";
@@ -65,11 +66,16 @@ test("a port that is taken gets a clear error", async () => {
   await expect(serveViewer(file, { port: Number(new URL(url).port) })).rejects.toThrow("Choose another with --port");
 });
 
-test("view prints its address, serves, and ends at Ctrl-C", async () => {
+test("view prints its address, starts a browser on it, and ends at Ctrl-C", async () => {
   const cwd = scratch({ "log.jsonl": line("a task") });
-  const child = spawn(process.execPath, [CLI, "view", "log.jsonl", "--no-open"], { cwd, env: {} });
+  for (const name of ["open", "xdg-open"])
+    writeFileSync(join(cwd, name), '#!/bin/sh\necho "$1" > opened', { mode: 0o755 });
+  const child = spawn(process.execPath, [CLI, "view", "log.jsonl"], { cwd, env: { PATH: cwd } });
   try {
     const [url] = await once(child.stdout, "data");
+    const opened = () => readFileSync(join(cwd, "opened"), { encoding: "utf8", flag: "a+" }).trim();
+    while (!opened()) await setTimeout(20);
+    expect(new URL((await get(opened())).headers.location, opened()).href).toBe(String(url).trim());
     expect((await get(String(url).trim())).status).toBe(200);
   } finally {
     child.kill("SIGINT");

@@ -8,6 +8,7 @@ import { formatWhy } from "../../report/format-why.js";
 import { commandLine } from "../../report/shell.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { Lines } from "../../report/story/lines.js";
+import { settingsFrom } from "../../settings/load-settings.js";
 import { writeReport } from "../../viewer/index.js";
 import { addJsonOption, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
@@ -22,7 +23,9 @@ export function define(command: Command): void {
     const { run, traceFile, finding, flipped, comparison } = await runDemo();
     const chain = await explainRun(run);
     if (chain.status !== "ok") process.exitCode = 1;
-    const { file } = await writeReport(traceFile, join(dirname(traceFile), "demo_report.html"));
+    // The user's own settings, such as a signing key, have no bearing on the demo.
+    const config = settingsFrom({}, { file: null, root: process.cwd() });
+    const { file } = await writeReport(traceFile, join(dirname(traceFile), "demo_report.html"), { config });
     if (json) return printJson({ run: chain, why: finding, whatif: flipped, compare: comparison, report: file });
 
     const terminal = stdoutTerminal();
