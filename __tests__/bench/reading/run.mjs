@@ -84,8 +84,8 @@ const starts = race(
   {
     "bare node": ["-e", ""],
     "--help": [CLI, "--help"],
-    explain: [CLI, "explain", small],
-    "explain, Chinese and priced": [CLI, "explain", priced],
+    "explain, short run": [CLI, "explain", small],
+    "explain, Chinese run": [CLI, "explain", priced],
   },
   START_UP_ROUNDS,
 );
