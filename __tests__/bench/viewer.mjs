@@ -79,10 +79,21 @@ async function measure(browser, trace) {
         );
       window.shown = new Promise(look);
     });
+    const session = await page.context().newCDPSession(page);
+    await session.send("Performance.enable", { timeDomain: "threadTicks" });
+    const busy = async () =>
+      1000 * (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
     await page.goto(pathToFileURL(file).href);
     const shown = await page.evaluate(() => window.shown);
+    const cpu = await busy();
     const gaps = await page.evaluate(scrollGaps);
-    tries.push({ shown, p95: gaps[Math.floor(gaps.length * 0.95)], worst: gaps.at(-1) });
+    tries.push({
+      shown,
+      cpu,
+      frameCpu: ((await busy()) - cpu) / gaps.length,
+      p95: gaps[Math.floor(gaps.length * 0.95)],
+      worst: gaps.at(-1),
+    });
     await page.close();
   }
   const best = (key) => Math.round(Math.min(...tries.map((each) => each[key])));
@@ -93,6 +104,8 @@ async function measure(browser, trace) {
     "write ms": Math.round(write),
     "shown ms": best("shown"),
     "slowest shown ms": Math.round(Math.max(...tries.map(({ shown }) => shown))),
+    "CPU ms": best("cpu"),
+    "frame CPU ms": best("frameCpu"),
     "frame p95 ms": best("p95"),
     "worst frame ms": best("worst"),
     load: loadavg()[0].toFixed(1),
