@@ -45,6 +45,10 @@ export function contextOf(run: Run): RunContext {
     const { message } = entry;
     const whole: Passage = { kind: "user", step: null, message: id, offset: addition.offset, text: addition.text };
     const from = entry.step === null ? undefined : run.steps[entry.step - 1];
+    const before = run.steps[(firstUse.get(id)?.step ?? 0) - 2];
+    const isTextResult = before?.type === "tool_call" && turns[(before.decision_step ?? 0) - 1] !== undefined;
+    const observed = isTextResult ? observationIn(whole, message.role, before) : null;
+    if (observed) return [observed];
     if (message.role === "assistant") {
       for (const call of message.tool_calls ?? []) inputs.set(call.id, call.function?.arguments);
       return [];
@@ -103,6 +107,15 @@ function textTurns({ steps }: Run): (TextTurn | undefined)[] {
     const reply = decision.reply?.tool_calls.length === 0 ? decision.reply.text.trim() : "";
     return reply ? { decision, reply, result: results.get(decision.step) } : undefined;
   });
+}
+
+/** A text agent's result where it is a message of its own, or follows the model's reply in one, as in CrewAI. */
+function observationIn(whole: Passage, role: string, { step, input, output }: ToolStep): Passage | null {
+  const at = output ? whole.text.lastIndexOf(output) : -1;
+  if (!output || at < 0) return null;
+  const lead = role === "assistant" ? /\n[ \t]*Observation[:：] ?$/ : /^\s*(?:Observation[:：] ?)?$/;
+  const isResult = lead.test(whole.text.slice(0, at)) && whole.text.slice(at + output.length).trim() === "";
+  return isResult ? { ...part(whole, at, at + output.length), kind: "tool_result", step, input } : null;
 }
 
 /** The text before the first of the model's turns, then the observation after each. */
