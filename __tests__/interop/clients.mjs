@@ -101,7 +101,7 @@ async function tryClient(folder, client) {
     assert(!readFileSync(file, "utf8").includes(GATEWAY_KEY));
     assert.match(await command("explain"), /杭州/);
     assert.match(await command("compare"), /refund_order/);
-    assert.match(await command("why", "--step", "3"), /arrived broken/);
+    assert.match(await command("why", "--step", "3"), /arrived broken.*\n.*result of step 2/);
     await command("audit");
   } finally {
     proxy.kill();

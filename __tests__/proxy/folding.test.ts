@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
 import OpenAI from "openai";
+import { explainRun } from "../../src/analysis/explain-run.js";
 import { scratch } from "../support/scratch.js";
 import { call, inTurn, rebuiltRequests, sentRequests } from "../support/traced.js";
 import { outline, proxied, user } from "./proxied.js";
@@ -148,6 +149,8 @@ test.each([
     expect(text().includes("find")).toBe(includeToolIo);
     if (!includeToolIo) continue;
     expect(outline(run)).toEqual(["model", "look a → first\nfind", "model", "look a → second find", "model"]);
+    const { steps } = await explainRun(run);
+    expect(steps[4].new_input).toContainEqual({ kind: "tool_result", step: 4, excerpt: "second find" });
     expect(rebuiltRequests(run)).toEqual(sentRequests(gateway));
   }
 });
