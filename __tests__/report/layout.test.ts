@@ -1,26 +1,48 @@
 import { expect, test } from "@jest/globals";
+import fc from "fast-check";
 import stringWidth from "string-width";
-import { truncate, widthOf } from "../../src/report/layout.js";
+import { widthOf, wrap } from "../../src/report/layout.js";
 
-test("the quick measure of Latin and Chinese text agrees with the general one", () => {
-  const blocks = [
-    [0xa0, 0xff],
-    [0x2000, 0x21ff],
-    [0x3000, 0x303f],
-    [0x4dfe, 0x4e20],
-    [0x9ff0, 0xa001],
-    [0xff00, 0xff70],
-  ];
-  const texts = blocks.flatMap(([first, last]) =>
-    Array.from({ length: last - first + 1 }, (_, at) => `a${String.fromCharCode(first + at)}中`),
+const pieces = [
+  "a",
+  "word ",
+  "  ",
+  "中文",
+  "，",
+  "。",
+  "ｆ",
+  "é",
+  "e\u0301",
+  "😀",
+  "👨‍👩‍👧",
+  "🇨🇳",
+  "❤️",
+  "한글",
+  "かな",
+  "·",
+  "x".repeat(30),
+];
+const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((parts) => parts.join(""));
+
+test("widths agree with string-width, colours aside", () => {
+  fc.assert(
+    fc.property(
+      texts,
+      (text) => widthOf(`\u001b[1m${text}\u001b[22m`) === stringWidth(text) && widthOf(text) === stringWidth(text),
+    ),
+    { seed: 1 },
   );
-  expect(texts.map(widthOf)).toEqual(texts.map((text) => stringWidth(text)));
 });
 
-test("a cut never splits a character or passes the width", () => {
-  expect([truncate("超时是多少", 6), truncate("超时是", 6), truncate("👨‍👩‍👧👨‍👩‍👧ab", 4)]).toEqual([
-    "超时…",
-    "超时是",
-    "👨‍👩‍👧…",
-  ]);
+test("wrapped lines fit, and lose nothing but spaces", () => {
+  const property = fc.property(texts, fc.integer({ min: 10, max: 60 }), (text, width) => {
+    const lines = wrap(text, width);
+    expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThanOrEqual(width);
+    expect(lines.join("").replaceAll(" ", "")).toBe(text.replaceAll(" ", ""));
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("Chinese breaks between characters but not before a comma, and indentation stays", () => {
+  expect(wrap("  see 配置文件，然后回答", 14)).toEqual(["  see 配置文", "件，然后回答"]);
 });
