@@ -27,8 +27,18 @@ export async function compareRuns(
     const summary = await summarizeRun(run, options);
     digests.push(digestOf(redactCalls(run, options), summary, expected));
   }
+  adoptTaskIds(digests);
   const tasks = groupBy(digests, ({ taskKey }) => options.asOneTask || taskKey).map(compareTask);
   return { models: groupBy(digests, ({ model }) => model).map((own) => compareModel(own, tasks)), tasks };
+}
+
+/** A run without a `task_id` joins the task that has its text, if only one has. */
+function adoptTaskIds(digests: Digest[]): void {
+  for (const alike of groupBy(digests, ({ textKey }) => textKey)) {
+    const [first, ...others] = alike.filter(({ taskKey, textKey }) => taskKey !== textKey);
+    if (!first || others.some(({ taskKey }) => taskKey !== first.taskKey)) continue;
+    for (const digest of alike) Object.assign(digest, { taskKey: first.taskKey, task_id: first.task_id });
+  }
 }
 
 function compareModel(runs: [Digest, ...Digest[]], all: TaskComparison[]): ModelComparison {

@@ -45,7 +45,10 @@ function surplus(a: string[], b: string[]): string {
   const counts = new Map<string, number>();
   for (const tool of a) counts.set(tool, (counts.get(tool) ?? 0) + 1);
   for (const tool of b) counts.set(tool, (counts.get(tool) ?? 0) - 1);
-  return [...counts].flatMap(([tool, count]) => (count > 1 ? `${tool} ×${count}` : count === 1 ? tool : [])).join(", ");
+  const shared = new Set(b);
+  return [...counts]
+    .flatMap(([tool, count]) => (count < 1 ? [] : count > 1 || shared.has(tool) ? `${tool} ×${count}` : tool))
+    .join(", ");
 }
 
 function argumentChanges(was: TurnCall, now: TurnCall): string[] {

@@ -12,6 +12,8 @@ export interface Digest
     Pick<RunSummary, "scripted" | "usage" | "cost_usd" | "total_steps" | "total_latency_ms" | "tool_sequence"> {
   /** Equal for runs of one task. */
   taskKey: string;
+  /** The key that the run would have without a `task_id`. */
+  textKey: string;
   task_id: string;
   task: string | null;
   tool_errors: number;
@@ -58,8 +60,12 @@ export function digestOf(run: Run, summary: RunSummary, expected?: (answer: stri
       total_latency_ms,
       tool_sequence,
     },
-    taskKey: taskKeyOf(run),
-    task_id: run.task_id ?? (task === null ? trace_id : excerpt(task)),
+    // A live replay was partly copied and perhaps edited, so it is no repeat of its task.
+    taskKey: run.replay_of ? trace_id : taskKeyOf(run),
+    textKey: run.replay_of ? trace_id : taskKeyOf({ ...run, task_id: null }),
+    task_id: run.replay_of
+      ? `replay ${trace_id.slice(0, 8)}`
+      : (run.task_id ?? (task === null ? trace_id : excerpt(task))),
     task: task && excerpt(task),
     answer: final_output && excerpt(final_output, ANSWER_LENGTH),
     answerKey: plainText(final_output ?? ""),
