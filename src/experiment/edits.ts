@@ -65,11 +65,18 @@ function textEdit({ from, to }: { from: string; to: string }): Edit {
   // Text copied from a terminal has been wrapped and indented.
   const words = from
     .trim()
-    .split(/\s+/)
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = new RegExp(words.join("\\s*"), "g");
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    // A space between two words is part of the text: "in to" is not "into".
+    .replace(/(?<=\w)([ \t]+)(?=\w)|\s+/g, (_, between?: string) => (between ? "\\s+" : "\\s*"));
+  const [leads, trails] = [/^\s/.test(from), /\s$/.test(from)];
+  // White space at an end marks a word's edge, and stays where it is.
+  const start = leads && /^\s+\w/.test(from) ? "\\b" : "";
+  const end = trails && /\w$/.test(from.trimEnd()) ? "\\b" : "";
+  const pattern = new RegExp(start + words + end, "g");
+  const opened = leads ? to.trimStart() : to;
+  const replacement = trails ? opened.trimEnd() : opened;
   return {
-    apply: (request) => mapTexts(request, (text) => text.replace(pattern, () => to)),
+    apply: (request) => mapTexts(request, (text) => text.replace(pattern, () => replacement)),
     idle: () => ({ problem: `The text "${from}" is not in this step's context.`, fix: SEE_CONTEXT }),
   };
 }

@@ -1,6 +1,7 @@
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import type { ResolvedModel } from "../settings/resolve-model.js";
 import type { ChatRequest, Reply } from "../trace/chat.js";
+import { isRecord } from "../trace/json.js";
 import { requestOf } from "../trace/request.js";
 import type { DecisionStep, Run } from "../trace/run.js";
 import type { Question } from "./sampling/sampler.js";
@@ -38,19 +39,39 @@ export function subjectOf(run: Run, number?: number): Subject {
   if (!step.reply || step.error)
     throw refuse("the call failed, so it made no decision", "Choose another step with --step.");
 
-  const { request, altered, basis } = rebuilt;
+  const { altered, basis } = rebuilt;
+  const standIns = run.source !== "trace" && !rebuilt.request.tools ? toolsFromCalls(run) : [];
+  const request = standIns.length > 0 ? { ...rebuilt.request, tools: standIns } : rebuilt.request;
   const hasMedia = request.messages.some(
     ({ content }) => Array.isArray(content) && content.some(({ type }) => !/text|thinking/.test(type)),
   );
   const notes = [
     altered.includes("redacted") && "Secrets in the context were redacted, so the model saw markers in their place.",
     hasMedia && "Images and other media were left out.",
+    standIns.length > 0 &&
+      "This log does not hold its tools, so the model was offered those that the run called, without descriptions.",
     basis === "handed" &&
       !request.tools &&
       step.reply.tool_calls.length > 0 &&
       "The tools on offer were not recorded, so the model was offered none.",
   ];
   return { step, reply: step.reply, request, notes: notes.filter((note) => typeof note === "string") };
+}
+
+/** A model that is offered no tool can only answer, which would make any finding about its choice empty. */
+function toolsFromCalls({ steps }: Run): NonNullable<ChatRequest["tools"]> {
+  const tools = new Map<string, Record<string, object>>();
+  for (const step of steps) {
+    if (step.type !== "llm_decision" || !step.reply?.tool_calls.length) continue;
+    for (const { tool, arguments: given } of step.calls) {
+      const names = Object.keys(isRecord(given) ? given : {});
+      tools.set(tool, { ...tools.get(tool), ...Object.fromEntries(names.map((name) => [name, {}])) });
+    }
+  }
+  return [...tools].map(([name, properties]) => ({
+    type: "function",
+    function: { name, parameters: { type: "object", properties } },
+  }));
 }
 
 /** Where the recording has no sampling settings at all, as a message log has none, the candidate's stand in. */

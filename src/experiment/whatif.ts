@@ -41,7 +41,7 @@ export interface WhatifResult extends Spent {
   /** Null where only the model changes, and the recorded one is not in the settings. */
   before: Arm | null;
   after: Arm;
-  /** Whether the two rates differ at the 5% level, by Fisher's exact test. Null where a side has no samples. */
+  /** Whether the two rates differ at the 5% level, by Fisher's exact test. Null where a side has no samples, or the decision never came. */
   changed: boolean | null;
   p_value: number | null;
   notes: string[];
@@ -85,7 +85,11 @@ export async function whatif(given: Run, options: WhatifOptions): Promise<Whatif
     choices: choicesOf(actions),
   });
   const arms = { before: before ? armOf(before, was) : null, after: armOf(after, now) };
-  const p_value = arms.before && was.length > 0 && now.length > 0 ? fisherP(arms.before.rate, arms.after.rate) : null;
+  const isSampled = was.length > 0 && now.length > 0;
+  const neverCame = isSampled && ![...was, ...now].some(test.holds);
+  if (neverCame)
+    notes.push("That decision came on neither side, so this says nothing about the change. Check --step and --match.");
+  const p_value = arms.before && isSampled && !neverCame ? fisherP(arms.before.rate, arms.after.rate) : null;
   return {
     trace_id: run.trace_id,
     step: step.step,
