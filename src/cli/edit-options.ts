@@ -9,7 +9,7 @@ export interface EditOptions {
   drop?: string[];
   replace?: string[];
   with?: string[];
-  result?: [string, string][];
+  result?: { step: number; text: string }[];
   system?: string;
   describe?: [string, string][];
 }
@@ -22,7 +22,7 @@ export function addEditOptions(command: Command): Command {
     .option("--drop <text>", "take this text out of the context", each(textOf))
     .option("--replace <text>", "replace this text…", each(textOf))
     .option("--with <text>", "…with this", each(textOf))
-    .option("--result <step=text>", "another result for that tool call", each(pairOf))
+    .option("--result <step=text>", "another result for that tool call", each(resultOf))
     .option("--system <text>", "another system prompt", textOf)
     .option("--describe <tool=text>", "another description for that tool", each(pairOf))
     .addHelpText("after", "\nEdits can be repeated. A text written as @FILE is read from that file; @@ is a plain @.");
@@ -43,10 +43,16 @@ export function editsOf({
   return {
     drop,
     replace: replace.map((from, index) => ({ from, to: replacements[index] ?? "" })),
-    results: result.map(([step, text]) => ({ step: positiveInteger(step), text })),
+    results: result,
     system,
     descriptions: Object.fromEntries(describe),
   };
+}
+
+function resultOf(given: string): { step: number; text: string } {
+  const [step, text] = pairOf(given);
+  if (/^\d+$/.test(step.normalize("NFKC"))) return { step: positiveInteger(step), text };
+  throw new InvalidArgumentError('Start with the number of a Tool step, as in 2="No such file".');
 }
 
 function pairOf(text: string): [string, string] {

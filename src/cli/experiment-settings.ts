@@ -1,7 +1,8 @@
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { recordedTargets } from "../experiment/target.js";
 import type { Settings } from "../settings/settings.js";
-import { exampleModels } from "../testing/example-models.js";
+import { DEMO_TRACE, exampleModels } from "../testing/example-models.js";
 import type { Run } from "../trace/run.js";
 import { settingsOf } from "./traces.js";
 
@@ -20,5 +21,7 @@ export async function withExperimentSettings<Result>(
     (id) => [id, { id, base_url: gateway.url, api_key_env: "" }] as const,
   );
   const candidates = new Map([...settings.models.candidates, ...scripted]);
-  return work({ ...settings, models: { ...settings.models, candidates } }).finally(gateway.close);
+  // Scripted runs stay out of the trace of real ones.
+  const tracing = { ...settings.tracing, trace_file: resolve(DEMO_TRACE) };
+  return work({ ...settings, tracing, models: { ...settings.models, candidates } }).finally(gateway.close);
 }

@@ -24,6 +24,12 @@ export function configOf(command: Command): string | undefined {
   return command.optsWithGlobals<{ config?: string }>().config;
 }
 
+/** What a suggested command needs to use the same settings. */
+export function configArguments(command: Command): string[] {
+  const file = configOf(command);
+  return file === undefined ? [] : ["--config", file];
+}
+
 /** Ends the command's help with these uses, each given without the program's name. */
 export function examples(command: Command, ...uses: string[]): Command {
   const lines = uses.map((use) => `  decision-tracer ${use}`);

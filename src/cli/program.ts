@@ -44,7 +44,10 @@ export async function runProgram(args: string[]): Promise<void> {
     const command = program.command(name).summary(summary).description(`${summary}.`);
     if (name === asked) ((await import(`./commands/${name}.js`)) as CommandModule).define(command);
   }
-  await program.parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" });
+  await program.parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" }).catch(async (error: unknown) => {
+    const command = program.commands.find((each) => each.name() === asked);
+    throw command ? (await import("./next-step.js")).withOwnArguments(error, command) : error;
+  });
 }
 
 function askedCommand(args: string[]): string | undefined {

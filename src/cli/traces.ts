@@ -1,4 +1,5 @@
 // The runs that a command's `[traces...]` and `--run` name. See `addTraceOptions`.
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { loadRun, readRuns } from "../read/read-runs.js";
@@ -10,6 +11,7 @@ import { configOf, type TraceOptions } from "./options.js";
 import { printProblem } from "./output.js";
 
 const MAX_PROBLEMS = 10;
+const RUN_ID = /^[\da-f]{4}[\da-f-]*$/i;
 
 export function settingsOf(command: Command): Settings {
   return loadSettings({ config: configOf(command) });
@@ -26,6 +28,14 @@ export function eachRun(traces: string[], { run }: TraceOptions, settings: Setti
 }
 
 export function tracePaths(traces: string[], { tracing }: Settings): string[] {
+  const id = traces.find((path) => RUN_ID.test(path) && !existsSync(path));
+  if (id !== undefined) {
+    throw new DecisionTracerError({
+      code: "trace_not_found",
+      problem: `There is no trace at ${id}.`,
+      fix: `If that is a run's id, write: --run ${id}`,
+    });
+  }
   if (traces.length > 0) return traces;
   const files = existingTraces(tracing.trace_file);
   if (files.length > 0) return files;

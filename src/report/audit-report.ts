@@ -1,5 +1,5 @@
 // The report that is handed to someone who was not there.
-import { basename } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Audit } from "../analysis/audit/types.js";
 import type { ChainDecision, ChainStep, ChainToolCall, DecisionChain } from "../analysis/chain/types.js";
 import { checklistBlocks, verdictBlock } from "./audit-blocks.js";
@@ -18,7 +18,7 @@ const KINDS =
 /** In Markdown: the checklist, each chain that is given, and how to verify it. `traces` are the files handed over. */
 export function formatAuditReport(audit: Audit, chains: DecisionChain[], traces: string[], run?: string): string {
   const rest = audit.runs.length - chains.length;
-  const files = traces.map((path) => basename(path));
+  const files = handedOver(traces);
   const key = audit.key_id === null ? [] : ["--public-key", "signing-key.pub.pem"];
   return toMarkdown([
     { heading: "Audit report", level: 1 },
@@ -32,12 +32,12 @@ export function formatAuditReport(audit: Audit, chains: DecisionChain[], traces:
       : []),
     { heading: "How to verify this" },
     {
-      text: "This report is a summary, and the trace is the evidence. With the trace and decision-tracer, and no network, run:",
+      text: "This report is a summary, and the trace is the evidence. With decision-tracer, and the trace under the name below, run this. It needs no network:",
     },
     { code: commandLine("audit", ...files, ...(run ? ["--run", run] : []), ...key, "--digest", audit.digest) },
     {
       items: [
-        "It must show the same checklist. An edited, dropped, repeated or moved line fails intact, and so does a file cut off since the digest was made.",
+        "It must show the same findings, given the same [audit] settings and findings file. An edited, dropped, repeated or moved line fails intact, and so does a file cut off since the digest was made.",
         audit.key_id === null
           ? "No signature was checked. Without one, whoever can write the file can also write a new hash chain, and only a digest that you already held would show it."
           : `Get the public key from its owner, not from this report or the trace. Its id must be ${audit.key_id}.`,
@@ -45,6 +45,15 @@ export function formatAuditReport(audit: Audit, chains: DecisionChain[], traces:
       ],
     },
   ]);
+}
+
+/** Paths from the working folder or, so that no home folder is named, from the nearest folder that holds them all. */
+function handedOver(traces: string[]): string[] {
+  const paths = traces.map((path) => resolve(path));
+  const holdsAll = (folder: string): boolean => paths.every((path) => relative(folder, path).split(sep)[0] !== "..");
+  let base = holdsAll(process.cwd()) ? process.cwd() : dirname(paths[0] ?? ".");
+  while (!holdsAll(base)) base = dirname(base);
+  return paths.map((path) => relative(base, path) || ".");
 }
 
 function chainBlocks(chain: DecisionChain): Block[] {

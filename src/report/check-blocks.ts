@@ -2,6 +2,7 @@ import type { Change, CheckResult, RunVerdict, TaskCheck } from "../analysis/che
 import { changeDiff, changeTitle, departureTitle, lineDiff } from "../analysis/check/wording.js";
 import { groupBy } from "../analysis/compare/group-by.js";
 import type { Block, Tone } from "./document/blocks.js";
+import { commandLine } from "./shell.js";
 import { count, shortId } from "./units.js";
 
 const TONES: Record<TaskCheck["status"], Tone> = {
@@ -14,7 +15,8 @@ const TONES: Record<TaskCheck["status"], Tone> = {
 const MODES = { live: "Check", update: "Check, accepting changes", offline: "Check, offline" };
 const MAX_KINDS_OF_RUN = 3;
 
-export function checkBlocks({ mode, tasks, passed }: CheckResult): Block[] {
+/** `args` are the arguments with which the suggested command finds the same tasks and settings. */
+export function checkBlocks({ mode, tasks, passed }: CheckResult, args: string[] = []): Block[] {
   const counts = groupBy(tasks, statusText).map((group) => `${group.length} ${statusText(group[0])}`);
   const shownIn = new Map<string, string>();
   const details = tasks.flatMap((task): Block[] => {
@@ -22,6 +24,10 @@ export function checkBlocks({ mode, tasks, passed }: CheckResult): Block[] {
     return blocks.length > 0 ? [{ heading: `${task.id}: ${statusText(task)}`, level: 3 }, ...blocks] : [];
   });
   const canAccept = mode === "live" && tasks.some(({ status, runs }) => status === "failed" && runs.some(isOnlyNew));
+  const needsUpdate = tasks.some(
+    ({ status, problem }) => status === "no_baseline" || (mode === "offline" && problem?.kind === "run"),
+  );
+  const lead = canAccept ? "If the change is meant, accept it:" : "To accept today's behaviour, from a live run:";
   return [
     { heading: `${MODES[mode]}${tasks.some(({ scripted }) => scripted) ? " · a scripted model" : ""}` },
     {
@@ -30,7 +36,7 @@ export function checkBlocks({ mode, tasks, passed }: CheckResult): Block[] {
       tones: tasks.map(({ status }) => TONES[status]),
     },
     ...details,
-    ...(canAccept ? [{ text: "If the change is meant, accept it:" }, { code: "decision-tracer check --update" }] : []),
+    ...(canAccept || needsUpdate ? [{ text: lead }, { code: commandLine("check", ...args, "--update") }] : []),
     { text: `${count(tasks.length, "task")}: ${counts.join(", ")}.`, tone: passed ? "good" : "bad" },
   ];
 }

@@ -14,8 +14,8 @@ const VERDICTS: Record<SwapResult["verdict"], string> = {
   inconclusive: "Inconclusive: the difference did not come back, or the experiment was stopped.",
 };
 
-/** `traces` are the arguments with which the suggested command finds the run. */
-export function swapBlocks(result: SwapResult, traces: string[] = []): Block[] {
+/** `args` are the arguments with which the suggested command finds the run and the settings. */
+export function swapBlocks(result: SwapResult, args: string[] = []): Block[] {
   const { sides, cells, verdict, error } = result;
   const [first] = sides;
   const isShared = cells.every(({ context }) => context === 0);
@@ -39,6 +39,6 @@ export function swapBlocks(result: SwapResult, traces: string[] = []): Block[] {
     { text: VERDICTS[verdict], tone: verdict === "inconclusive" ? "warning" : "good" },
     ...(error ? [{ text: `${error.message} ${error.fix ?? ""}`, tone: "bad" as const }] : []),
     { text: `${spentText(result)}. To find the sentence behind the first run's choice:` },
-    { code: commandLine("why", ...traces, "--run", shortId(first.trace_id), "--step", first.step) },
+    { code: commandLine("why", ...args, "--run", shortId(first.trace_id), "--step", first.step) },
   ];
 }

@@ -10,6 +10,9 @@ interface Context {
   seen: Map<string, string>;
 }
 
+/** Where runs of these models are recorded, from the working folder. */
+export const DEMO_TRACE = "logs/demo_trace.jsonl";
+
 const PATH = /[\w.-]+(?:\/[\w.-]+)*(?:\.[a-z]{2,4}\b|\/)/g;
 
 /** Three habits: read every file, stop after one, and answer without looking. */

@@ -10,7 +10,7 @@ import { runTask } from "../langchain/agent/run-task.js";
 import { findingsFile } from "../read/findings.js";
 import type { Finding } from "../trace/finding.js";
 import type { Run } from "../trace/run.js";
-import { exampleModels } from "./example-models.js";
+import { DEMO_TRACE, exampleModels } from "./example-models.js";
 import { startScriptedGateway } from "./scripted-gateway.js";
 
 export interface Demo {
@@ -28,7 +28,7 @@ const WORKSPACE = fileURLToPath(new URL("../../examples/workspace", import.meta.
 
 /** Runs the real agent, tools and tracer on a bundled example, with scripted models. Replaces its earlier trace. */
 export async function runDemo(): Promise<Demo> {
-  const traceFile = resolve("logs/demo_trace.jsonl");
+  const traceFile = resolve(DEMO_TRACE);
   const gateway = await startScriptedGateway({ models: exampleModels });
   try {
     for (const file of [traceFile, findingsFile(traceFile)]) rmSync(file, { force: true });

@@ -1,10 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Command, Option } from "commander";
+import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import { messageOf } from "../../errors/message-of.js";
 import { checkBlocks } from "../../report/check-blocks.js";
 import { toJunit } from "../../report/junit.js";
 import { interruptSignal } from "../interrupt.js";
-import { addJsonOption, commaList, configOf, examples, positiveInteger } from "../options.js";
+import { addJsonOption, commaList, configArguments, configOf, examples, positiveInteger } from "../options.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
 import { progressLine } from "../progress.js";
 
@@ -15,6 +17,21 @@ interface Options extends FormatOptions {
   offline?: boolean;
   junit?: string;
   concurrency?: number;
+}
+
+function writeJunit(file: string, xml: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, xml);
+  } catch (cause) {
+    const problem = `Cannot write ${file} (${messageOf(cause)}).`;
+    throw new DecisionTracerError({
+      code: "bad_option",
+      problem,
+      fix: "Give --junit a file, such as check.xml.",
+      cause,
+    });
+  }
 }
 
 export function define(command: Command): void {
@@ -38,11 +55,13 @@ export function define(command: Command): void {
       signal: interruptSignal(),
       onTask: (_, done, total) => progress.show(`${done} of ${total} tasks`),
     }).finally(progress.clear);
-    await printReport(result, () => checkBlocks(result), options);
-    if (options.junit) {
-      mkdirSync(dirname(options.junit), { recursive: true });
-      writeFileSync(options.junit, toJunit(result));
-    }
+    const only = options.taskId ? ["--task-id", options.taskId.join(",")] : [];
+    await printReport(
+      result,
+      () => checkBlocks(result, [...(file ? [file] : []), ...only, ...configArguments(command)]),
+      options,
+    );
+    if (options.junit) writeJunit(options.junit, toJunit(result));
     if (!result.passed) process.exitCode = result.tasks.some(({ problem }) => problem?.kind === "input") ? 2 : 1;
   });
 }

@@ -10,7 +10,14 @@ import { swapBlocks } from "../../report/swap-blocks.js";
 import type { Run } from "../../trace/run.js";
 import { addConcurrencyOption, watched } from "../experiment-options.js";
 import { addFilterOptions } from "../filter-options.js";
-import { addTraceOptions, commaList, examples, positiveInteger, type TraceOptions } from "../options.js";
+import {
+  addTraceOptions,
+  commaList,
+  configArguments,
+  examples,
+  positiveInteger,
+  type TraceOptions,
+} from "../options.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
 import { eachRun, oneRun, settingsOf } from "../traces.js";
 
@@ -33,11 +40,21 @@ export function define(command: Command): void {
     "compare old-logs/ --task-id 7 --markdown",
   );
   command.action(async (traces: string[], options: Options) => {
+    if (options.samples !== undefined && !options.swap) {
+      const problem = "--samples counts the calls of --swap, and without it no model is asked.";
+      throw new DecisionTracerError({ code: "bad_option", problem, fix: "Add --swap, or leave out --samples." });
+    }
     const settings = settingsOf(command);
     const named = options.run === undefined ? [undefined] : commaList(options.run);
     async function* runs(): AsyncGenerator<Run> {
-      for (const id of named)
-        for await (const run of eachRun(traces, { run: id }, settings)) if (matchesFilter(run, options)) yield run;
+      const seen = new Set<string>();
+      for (const id of named) {
+        for await (const run of eachRun(traces, { run: id }, settings)) {
+          if (!matchesFilter(run, options) || seen.has(run.trace_id)) continue;
+          if (id !== undefined) seen.add(run.trace_id);
+          yield run;
+        }
+      }
     }
     const comparison = await compareRuns(runs(), { settings, match: options.match, asOneTask: named.length > 1 });
     if (comparison.tasks.length === 0) {
@@ -50,7 +67,7 @@ export function define(command: Command): void {
     const swap = options.swap ? await swapAt(comparison, traces, options, command) : undefined;
     await printReport(
       { ...comparison, swap },
-      () => [...compareBlocks(comparison), ...(swap ? swapBlocks(swap, traces) : [])],
+      () => [...compareBlocks(comparison), ...(swap ? swapBlocks(swap, [...traces, ...configArguments(command)]) : [])],
       options,
     );
     if (swap?.error) process.exitCode = 1;

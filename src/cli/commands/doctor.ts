@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { doctor } from "../../gateway/doctor/doctor.js";
 import { renderDoctor } from "../../report/doctor.js";
-import { addJsonOption, configOf, examples } from "../options.js";
+import { addJsonOption, commaList, configOf, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 
 export function define(command: Command): void {
@@ -10,7 +10,7 @@ export function define(command: Command): void {
     .option("--tool-call", "have each model call a tool; this spends tokens");
   examples(addJsonOption(command), "doctor", "doctor claude --tool-call");
   command.action(async (models: string[], { toolCall, json }: { toolCall?: boolean; json?: boolean }) => {
-    const report = await doctor({ config: configOf(command), models, toolCall });
+    const report = await doctor({ config: configOf(command), models: models.flatMap(commaList), toolCall });
     await (json ? printJson(report) : print(renderDoctor(report, stdoutTerminal())));
     if (!report.ok) process.exitCode = 1;
   });

@@ -1,8 +1,9 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
+import { commandLine } from "../../report/shell.js";
 import { Lines } from "../../report/story/lines.js";
 import { initProject } from "../../settings/init-project.js";
-import { addJsonOption, configOf, examples } from "../options.js";
+import { addJsonOption, configArguments, configOf, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 
 export function define(command: Command): void {
@@ -16,7 +17,7 @@ export function define(command: Command): void {
     if (result.ignored) lines.text("", `Added ${result.ignored} to .gitignore, to keep raw traces out of git.`);
     lines.command(
       "Put your key in the variable that api_key_env names, then check the set-up:",
-      "decision-tracer doctor",
+      commandLine("doctor", ...configArguments(command)),
     );
     return print(lines.toString());
   });

@@ -41,6 +41,8 @@ export function define(command: Command): void {
         edits,
         signal: interruptSignal(),
       });
+      if (agent === undefined && result.difference && result.replayed.decisions === 0)
+        result.notes.push("This was the bundled file-reading agent. If another made the run, name it with --agent.");
       const chain = result.run && (await explainRun(result.run, { settings: config }));
       if (options.json) await printJson({ ...result, run: chain });
       else {

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { compareRuns } from "../../analysis/compare/compare-runs.js";
 import { explainRun } from "../../analysis/explain-run.js";
 import type { MatrixOptions } from "../../langchain/agent/run-matrix.js";
@@ -13,7 +13,7 @@ import { count, shortId } from "../../report/units.js";
 import type { Settings } from "../../settings/settings.js";
 import { addConcurrencyOption } from "../experiment-options.js";
 import { interruptSignal } from "../interrupt.js";
-import { addJsonOption, commaList, configOf, examples, positiveInteger } from "../options.js";
+import { addJsonOption, commaList, configArguments, examples, positiveInteger } from "../options.js";
 import { print, printJson, printProblem, printProgress, stderrTerminal, stdoutTerminal } from "../output.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
 import { settingsOf } from "../traces.js";
@@ -34,7 +34,9 @@ export function define(command: Command): void {
     .option("--model <keys>", "a model from the settings, or several to compare", commaList)
     .option("--repeat <n>", "runs for each model", positiveInteger)
     .option("--agent <module>", "a module that exports your agent (default: the file-reading one)")
-    .option("--root <folder>", "what the file-reading agent may read (default: the project)");
+    .addOption(
+      new Option("--root <folder>", "what the file-reading agent may read (default: the project)").conflicts("agent"),
+    );
   examples(
     addMarkdownOption(addJsonOption(addConcurrencyOption(command))),
     'run "Which model is the default?"',
@@ -45,12 +47,12 @@ export function define(command: Command): void {
     const isMatrix = (models?.length ?? 1) * (options.repeat ?? 1) > 1 || options.markdown;
     const task = words.join(" ");
     await (isMatrix
-      ? runMany(task, { ...setup, models })
-      : runOne(task, { ...setup, model: models?.[0] }, configOf(command)));
+      ? runMany(task, { ...setup, models }, configArguments(command))
+      : runOne(task, { ...setup, model: models?.[0] }, configArguments(command)));
   });
 }
 
-async function runOne(task: string, options: RunTaskOptions & Setup, configFile: string | undefined): Promise<void> {
+async function runOne(task: string, options: RunTaskOptions & Setup, config: string[]): Promise<void> {
   const { runTask } = await import("../../langchain/agent/run-task.js");
   const run = await runTask(task, {
     ...options,
@@ -63,23 +65,19 @@ async function runOne(task: string, options: RunTaskOptions & Setup, configFile:
     answer.text("", chain.final_output);
     await print(answer.toString());
   }
-  if (chain.error) printProblem("Error", chain.error.message, chain.error.fix);
+  if (options.signal?.aborted && chain.status === "aborted") printProgress("Stopped by Ctrl-C.");
+  else if (chain.error) printProblem("Error", chain.error.message, chain.error.fix);
 
   const closing = new Lines(stderrTerminal());
   closing.text("", `${totalsText(chain)}${chain.scripted ? " · a scripted model" : ""}`);
-  const explain = commandLine(
-    "explain",
-    "--run",
-    shortId(chain.trace_id),
-    ...(configFile ? ["--config", configFile] : []),
-  );
+  const explain = commandLine("explain", "--run", shortId(chain.trace_id), ...config);
   if (options.config.tracing.enabled) closing.command("See why:", explain);
-  closing.text("", auditLine([run], options.config));
+  closing.text("", auditLine([run], options.config, config));
   printProgress(closing.toString());
   if (chain.status !== "ok") process.exitCode = 1;
 }
 
-async function runMany(task: string, options: MatrixOptions & Setup): Promise<void> {
+async function runMany(task: string, options: MatrixOptions & Setup, config: string[]): Promise<void> {
   const { runMatrix } = await import("../../langchain/agent/run-matrix.js");
   const { runs, failures } = await runMatrix(task, {
     ...options,
@@ -94,12 +92,17 @@ async function runMany(task: string, options: MatrixOptions & Setup): Promise<vo
   });
   const comparison = await compareRuns(runs, { settings: options.config, asOneTask: true });
   await printReport({ ...comparison, failures }, () => compareBlocks(comparison), options);
-  for (const [model, error] of new Map(runs.flatMap(({ model, error }) => (error ? [[model, error] as const] : [])))) {
+  const isStopped = options.signal?.aborted === true;
+  if (isStopped) printProgress("Stopped by Ctrl-C.");
+  const failed = runs.filter(({ status }) => !(isStopped && status === "aborted"));
+  for (const [model, error] of new Map(
+    failed.flatMap(({ model, error }) => (error ? [[model, error] as const] : [])),
+  )) {
     printProblem("Error", `${model}: ${error.message}`, error.fix);
   }
   for (const { model, error } of failures) printProblem("Error", `${model} was not run. ${error}`);
   const closing = new Lines(stderrTerminal());
-  closing.text("", auditLine(runs, options.config));
+  closing.text("", auditLine(runs, options.config, config));
   printProgress(closing.toString());
-  if (failures.length > 0 || runs.some(({ status }) => status !== "ok")) process.exitCode = 1;
+  if (isStopped || failures.length > 0 || runs.some(({ status }) => status !== "ok")) process.exitCode = 1;
 }

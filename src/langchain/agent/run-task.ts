@@ -43,11 +43,15 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
   const agent = await agentFor(options, config);
   let folder: RunFolder | undefined;
   let file: string | null = null;
+  const ended = new Set<Step>();
   const onEvent = (event: TraceEvent): void => {
     file ??= tracer.traceFile;
     folder ??= new RunFolder(event.trace_id);
     const step = event.trace_id === folder.run.trace_id ? folder.add(event) : undefined;
-    if (step?.finished) onStep?.(step, folder.run);
+    // A text agent's action is a second event for a decision that has ended.
+    if (!step?.finished || ended.has(step)) return;
+    ended.add(step);
+    onStep?.(step, folder.run);
   };
   const tracer: DecisionTracer = new DecisionTracer({ config, traceFile, onEvent });
   const started = Date.now() / 1000;

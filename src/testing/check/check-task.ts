@@ -29,7 +29,7 @@ interface Judged {
   verdict: RunVerdict;
 }
 
-const UPDATE = "decision-tracer check --update";
+const UPDATE = "check --update";
 const NO_BASELINE: Partial<TaskCheck> = {
   status: "no_baseline",
   problem: { text: `This task has no baseline. Make one with ${UPDATE}, and commit it.`, kind: "run" },
