@@ -9,8 +9,7 @@ const ROWS = [
   ["record", "read", "gateway"],
   ["analysis"],
   ["langchain", "proxy", "experiment", "audit"],
-  ["report", "export", "testing"],
-  ["viewer"],
+  ["report", "viewer", "export", "testing"],
   ["cli"],
 ];
 const SOURCE = join(PROJECT, "src");

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { createAgent } from "langchain";
+import { dollars } from "../../src/analysis/wording/units.js";
 import { buildLlm, explainRun } from "../../src/index.js";
-import { dollars } from "../../src/report/units.js";
 import { serveViewer, writeReport } from "../../src/viewer/index.js";
 import { scratch } from "../support/scratch.js";
 import { act, textAgent } from "../support/text-agent.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { count, dollars } from "../analysis/wording/units.js";
 import type { Estimate, ExperimentOptions } from "../experiment/sampling/sampler.js";
 import { Lines } from "../report/story/lines.js";
-import { count, dollars } from "../report/units.js";
 import { interruptSignal } from "./interrupt.js";
 import { positiveInteger } from "./options.js";
 import { printProgress, stderrTerminal } from "./output.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { commandLine } from "../analysis/wording/shell.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
-import { commandLine } from "../report/shell.js";
 import { configArguments } from "./options.js";
 
 /** The error, with the commands that its fix suggests pointed at the user's own traces, run and settings. */

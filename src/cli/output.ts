@@ -1,6 +1,6 @@
 // Results go to standard output; progress, warnings and errors to standard error.
 import { once } from "node:events";
-import { escapeText } from "../report/escape.js";
+import { escapeText } from "../analysis/wording/escape.js";
 import { wrap } from "../report/layout.js";
 import { redact } from "../report/redact.js";
 import { paletteOf, type Terminal, terminalOf } from "../report/terminal.js";

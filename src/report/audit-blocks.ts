@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Audit, AuditCheck, AuditFinding, CheckStatus } from "../analysis/audit/types.js";
+import { count, shortId } from "../analysis/wording/units.js";
 import type { Block, Tone } from "./document/blocks.js";
-import { count, shortId } from "./units.js";
 
 const TONES: Record<CheckStatus, Tone> = { pass: "good", warn: "warning", fail: "bad", not_checked: "quiet" };
 

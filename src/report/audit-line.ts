@@ -1,8 +1,8 @@
 import { checkRun } from "../analysis/audit/check-run.js";
 import { tallyAudit } from "../analysis/audit/tally.js";
+import { commandLine } from "../analysis/wording/shell.js";
 import type { Settings } from "../settings/settings.js";
 import type { Run } from "../trace/run.js";
-import { commandLine } from "./shell.js";
 
 /** The items that the runs show by themselves, in a line. The rest need the file, which can be large. */
 export function auditLine(runs: Run[], { audit, tracing }: Settings, args: string[] = []): string {

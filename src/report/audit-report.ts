@@ -2,14 +2,14 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Audit } from "../analysis/audit/types.js";
 import type { ChainDecision, ChainStep, ChainToolCall, DecisionChain } from "../analysis/chain/types.js";
+import { placeText, rateText } from "../analysis/wording/finding-text.js";
+import { commandLine } from "../analysis/wording/shell.js";
+import { count, shortId } from "../analysis/wording/units.js";
 import { checklistBlocks, verdictBlock } from "./audit-blocks.js";
 import type { Block } from "./document/blocks.js";
 import { toMarkdown } from "./document/to-markdown.js";
-import { placeText, rateText } from "./finding-text.js";
-import { commandLine } from "./shell.js";
 import { modelText, totalsText } from "./story/format-chain.js";
 import { callText, evidenceTexts } from "./story/steps.js";
-import { count, shortId } from "./units.js";
 
 const MAX_FINDINGS = 100;
 const KINDS =

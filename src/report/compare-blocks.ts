@@ -1,9 +1,9 @@
 import type { Divergence } from "../analysis/compare/divergence.js";
 import { groupBy } from "../analysis/compare/group-by.js";
 import type { Comparison, ModelComparison, Repeats, TaskComparison } from "../analysis/compare/types.js";
+import { rateText } from "../analysis/wording/finding-text.js";
+import { count, dollars, duration, shortId } from "../analysis/wording/units.js";
 import type { Block, TableColumn } from "./document/blocks.js";
-import { rateText } from "./finding-text.js";
-import { count, dollars, duration, shortId } from "./units.js";
 
 const MAX_DETAILED_TASKS = 3;
 const MAX_LISTED_TASKS = 60;

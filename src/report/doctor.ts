@@ -1,6 +1,6 @@
+import { escapeLine } from "../analysis/wording/escape.js";
 import type { DoctorCheck } from "../gateway/doctor/check.js";
 import type { DoctorReport } from "../gateway/doctor/doctor.js";
-import { escapeLine } from "./escape.js";
 import { wrap } from "./layout.js";
 import { paletteOf, type Terminal } from "./terminal.js";
 

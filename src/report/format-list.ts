@@ -1,10 +1,10 @@
 import type { RunTotals } from "../analysis/chain/types.js";
+import { count, dateTime, dollars, duration, shortId } from "../analysis/wording/units.js";
 import type { RunOutline } from "../trace/outline.js";
 import { redact } from "./redact.js";
 import { statusPaint } from "./story/format-chain.js";
 import { type Column, tableLines } from "./table.js";
 import { paletteOf, type Terminal } from "./terminal.js";
-import { count, dateTime, dollars, duration, shortId } from "./units.js";
 
 const MAX_TASK = 120;
 const UNKNOWN = "-";

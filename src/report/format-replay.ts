@@ -1,9 +1,9 @@
 import { differenceTitle } from "../analysis/check/wording.js";
+import { count, shortId } from "../analysis/wording/units.js";
 import type { ReplayDifference, ReplayResult } from "../langchain/replay/types.js";
 import { redact } from "./redact.js";
 import { Lines } from "./story/lines.js";
 import { PLAIN, type Terminal } from "./terminal.js";
-import { count, shortId } from "./units.js";
 
 /** Characters shown on each side of a change, and of the change itself. */
 const AROUND = 60;

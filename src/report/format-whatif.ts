@@ -1,9 +1,9 @@
+import { rateText, spentText } from "../analysis/wording/finding-text.js";
+import { shortId } from "../analysis/wording/units.js";
 import type { Arm, WhatifResult } from "../experiment/whatif.js";
-import { rateText, spentText } from "./finding-text.js";
 import { Lines } from "./story/lines.js";
 import { addError } from "./story/steps.js";
 import { PLAIN, type Terminal } from "./terminal.js";
-import { shortId } from "./units.js";
 
 export function formatWhatif(result: WhatifResult, terminal: Terminal = PLAIN): string {
   const lines = new Lines(terminal);

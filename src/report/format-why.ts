@@ -1,10 +1,10 @@
+import { placeText, rateText, reasonText, spentText } from "../analysis/wording/finding-text.js";
+import { shortId } from "../analysis/wording/units.js";
 import type { Finding, FoundCause } from "../trace/finding.js";
-import { placeText, rateText, reasonText, spentText } from "./finding-text.js";
 import { modelText } from "./story/format-chain.js";
 import { Lines } from "./story/lines.js";
 import { addError } from "./story/steps.js";
 import { PLAIN, type Terminal } from "./terminal.js";
-import { shortId } from "./units.js";
 
 const MAX_INSTEAD = 2;
 

@@ -1,7 +1,7 @@
 import type { CheckResult, TaskCheck } from "../analysis/check/types.js";
+import { escapeLine, escapeText } from "../analysis/wording/escape.js";
 import { taskBlocks } from "./check-blocks.js";
 import { toTerminal } from "./document/to-terminal.js";
-import { escapeLine, escapeText } from "./escape.js";
 import { redact } from "./redact.js";
 
 /** A check as JUnit XML, with one test case for each task. */

@@ -1,8 +1,8 @@
+import { rateText, spentText } from "../analysis/wording/finding-text.js";
+import { commandLine } from "../analysis/wording/shell.js";
+import { shortId } from "../analysis/wording/units.js";
 import type { SwapResult } from "../experiment/swap.js";
 import type { Block } from "./document/blocks.js";
-import { rateText, spentText } from "./finding-text.js";
-import { commandLine } from "./shell.js";
-import { shortId } from "./units.js";
 
 const VERDICTS: Record<SwapResult["verdict"], string> = {
   model: "(tested) The difference follows the model: given the same context, they decide differently.",

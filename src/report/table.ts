@@ -1,4 +1,4 @@
-import { escapeLine } from "./escape.js";
+import { escapeLine } from "../analysis/wording/escape.js";
 import { pad, truncate, widthOf } from "./layout.js";
 import { paletteOf, type Terminal } from "./terminal.js";
 

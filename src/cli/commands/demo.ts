@@ -1,11 +1,11 @@
 import { dirname, join, relative } from "node:path";
 import type { Command } from "commander";
 import { explainRun } from "../../analysis/explain-run.js";
+import { commandLine } from "../../analysis/wording/shell.js";
 import { compareBlocks } from "../../report/compare-blocks.js";
 import { toTerminal } from "../../report/document/to-terminal.js";
 import { formatWhatif } from "../../report/format-whatif.js";
 import { formatWhy } from "../../report/format-why.js";
-import { commandLine } from "../../report/shell.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { Lines } from "../../report/story/lines.js";
 import { settingsFrom } from "../../settings/load-settings.js";

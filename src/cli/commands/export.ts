@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { escapeText } from "../../analysis/wording/escape.js";
+import { count, shortId } from "../../analysis/wording/units.js";
 import { type ExportResult, exportRuns } from "../../export/export-runs.js";
-import { escapeText } from "../../report/escape.js";
-import { count, shortId } from "../../report/units.js";
 import { interruptSignal } from "../interrupt.js";
 import { addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { print, printJson, printProblem } from "../output.js";

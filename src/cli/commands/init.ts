@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { commandLine } from "../../report/shell.js";
+import { commandLine } from "../../analysis/wording/shell.js";
 import { Lines } from "../../report/story/lines.js";
 import { initProject } from "../../settings/init-project.js";
 import { addJsonOption, configArguments, configOf, examples } from "../options.js";

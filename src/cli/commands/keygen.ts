@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { commandLine } from "../../report/shell.js";
+import { commandLine } from "../../analysis/wording/shell.js";
 import { generateKeyPair, SIGNING_KEY_VARIABLE } from "../../settings/keys.js";
 import { addJsonOption, examples } from "../options.js";
 import { type FormatOptions, printReport } from "../print-report.js";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { escapeLine } from "../../analysis/wording/escape.js";
 import { startProxy } from "../../proxy/index.js";
-import { escapeLine } from "../../report/escape.js";
 import { addJsonOption, examples, positiveInteger } from "../options.js";
 import { print, printProblem, printProgress } from "../output.js";
 import { settingsOf } from "../traces.js";

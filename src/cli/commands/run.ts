@@ -1,15 +1,15 @@
 import { type Command, Option } from "commander";
 import { compareRuns } from "../../analysis/compare/compare-runs.js";
 import { explainRun } from "../../analysis/explain-run.js";
+import { commandLine } from "../../analysis/wording/shell.js";
+import { count, shortId } from "../../analysis/wording/units.js";
 import type { MatrixOptions } from "../../langchain/agent/run-matrix.js";
 import type { RunTaskOptions } from "../../langchain/agent/run-task.js";
 import { auditLine } from "../../report/audit-line.js";
 import { compareBlocks } from "../../report/compare-blocks.js";
-import { commandLine } from "../../report/shell.js";
 import { modelText, totalsText } from "../../report/story/format-chain.js";
 import { formatProgress } from "../../report/story/format-progress.js";
 import { Lines } from "../../report/story/lines.js";
-import { count, shortId } from "../../report/units.js";
 import type { Settings } from "../../settings/settings.js";
 import { addConcurrencyOption } from "../experiment-options.js";
 import { interruptSignal } from "../interrupt.js";

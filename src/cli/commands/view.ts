@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Command } from "commander";
-import { escapeLine } from "../../report/escape.js";
-import { count } from "../../report/units.js";
+import { escapeLine } from "../../analysis/wording/escape.js";
+import { count } from "../../analysis/wording/units.js";
 import { serveViewer, type ViewOptions, writeReport } from "../../viewer/index.js";
 import { addFilterOptions } from "../filter-options.js";
 import { interruptSignal } from "../interrupt.js";

@@ -1,4 +1,4 @@
-import { escapeLine, escapeText } from "../escape.js";
+import { escapeLine, escapeText } from "../../analysis/wording/escape.js";
 import { redact } from "../redact.js";
 import type { Block } from "./blocks.js";
 

@@ -1,4 +1,4 @@
-import { escapeText } from "../escape.js";
+import { escapeText } from "../../analysis/wording/escape.js";
 import { redact } from "../redact.js";
 import { Lines } from "../story/lines.js";
 import { renderTable } from "../table.js";

@@ -1,7 +1,7 @@
 import type { DecisionChain, RunSummary } from "../../analysis/chain/types.js";
+import { count, dateTime, dollars, duration, shortId, tokens } from "../../analysis/wording/units.js";
 import type { RunStatus } from "../../trace/events.js";
 import { type Palette, PLAIN, type Terminal } from "../terminal.js";
-import { count, dateTime, dollars, duration, shortId, tokens } from "../units.js";
 import { Lines } from "./lines.js";
 import { addDecision, addError, addHeading, addToolCall } from "./steps.js";
 

@@ -1,7 +1,7 @@
 import { readReply } from "../../analysis/chain/reasoning.js";
+import { duration } from "../../analysis/wording/units.js";
 import type { Step } from "../../trace/run.js";
 import type { Terminal } from "../terminal.js";
-import { duration } from "../units.js";
 import { Lines } from "./lines.js";
 import { callText } from "./steps.js";
 

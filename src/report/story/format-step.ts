@@ -1,7 +1,7 @@
 import type { WholeDecision, WholeStep } from "../../analysis/chain/types.js";
+import { count, shortId } from "../../analysis/wording/units.js";
 import { type ChatMessage, toolName } from "../../trace/chat.js";
 import { PLAIN, type Terminal } from "../terminal.js";
-import { count, shortId } from "../units.js";
 import { Lines } from "./lines.js";
 import { addDecision, addHeading, addToolCall } from "./steps.js";
 

@@ -1,4 +1,4 @@
-import { escapeLine, escapeText } from "../escape.js";
+import { escapeLine, escapeText } from "../../analysis/wording/escape.js";
 import { hang, pad, truncate } from "../layout.js";
 import { redact } from "../redact.js";
 import { type Palette, paletteOf, type Terminal } from "../terminal.js";

@@ -1,12 +1,12 @@
 import type { ChainDecision, ChainStep, ChainToolCall, NewInput } from "../../analysis/chain/types.js";
 import type { Evidence, Source } from "../../analysis/evidence/source.js";
+import { placeText, rateText } from "../../analysis/wording/finding-text.js";
+import { count, dollars, duration, tokens } from "../../analysis/wording/units.js";
 import type { RecordedError } from "../../trace/events.js";
 import type { Finding } from "../../trace/finding.js";
 import type { Json } from "../../trace/json.js";
 import type { Call } from "../../trace/run.js";
-import { placeText, rateText } from "../finding-text.js";
 import { pad } from "../layout.js";
-import { count, dollars, duration, tokens } from "../units.js";
 import type { Lines } from "./lines.js";
 
 const MAX_LISTED_TOOLS = 6;

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { count, shortId } from "../../analysis/wording/units.js";
 import { messageOf } from "../../errors/message-of.js";
-import { count, shortId } from "../../report/units.js";
 import { AuditView } from "./audit-view.js";
 import { CompareView } from "./compare/compare-view.js";
 import type { Library } from "./library.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { AuditCheck, CheckStatus } from "../../analysis/audit/types.js";
-import { escapeLine } from "../../report/escape.js";
-import { count, shortId } from "../../report/units.js";
+import { escapeLine } from "../../analysis/wording/escape.js";
+import { count, shortId } from "../../analysis/wording/units.js";
 import { narrowAudit } from "../data/narrow-audit.js";
 import type { Library } from "./library.js";
 import type { Tone } from "./parts/badges.js";

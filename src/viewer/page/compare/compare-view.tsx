@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { hasPath } from "../../../analysis/compare/digest.js";
 import { turnsOf } from "../../../analysis/compare/turns.js";
 import type { TaskComparison } from "../../../analysis/compare/types.js";
-import { count, shortId } from "../../../report/units.js";
+import { count, shortId } from "../../../analysis/wording/units.js";
 import type { Library } from "../library.js";
 import { Model, Outcome, outcomeOf } from "../parts/badges.js";
 import { Icon } from "../parts/icon.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ModelComparison } from "../../../analysis/compare/types.js";
-import { count, dollars, duration } from "../../../report/units.js";
+import { count, dollars, duration } from "../../../analysis/wording/units.js";
 import type { Library } from "../library.js";
 import { Model } from "../parts/badges.js";
 import { Figure, known, percent } from "../parts/figures.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { groupBy } from "../../../analysis/compare/group-by.js";
-import { escapeLine } from "../../../report/escape.js";
-import { count } from "../../../report/units.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
+import { count } from "../../../analysis/wording/units.js";
 import type { Entry } from "../library.js";
 import { outcomeOf } from "../parts/badges.js";
 import { href } from "../route.js";

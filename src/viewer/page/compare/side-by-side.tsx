@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import { align } from "../../../analysis/compare/divergence.js";
 import { callsKey, type Turn, toolsKey } from "../../../analysis/compare/turns.js";
 import { leaves, pathText } from "../../../analysis/evidence/tool-evidence.js";
-import { count, shortId } from "../../../report/units.js";
+import { count, shortId } from "../../../analysis/wording/units.js";
 import type { Entry } from "../library.js";
 import { Model, Outcome } from "../parts/badges.js";
 import { useSome } from "../parts/some.js";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { escapeLine } from "../../../report/escape.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
 import type { Alteration, RunStatus } from "../../../trace/events.js";
 import type { Entry } from "../library.js";
 import { Icon } from "./icon.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Totals } from "../../../analysis/cost/totals.js";
-import { count, dollars } from "../../../report/units.js";
+import { count, dollars } from "../../../analysis/wording/units.js";
 import type { Usage } from "../../../trace/chat.js";
 
 export function tokenTotal(usage: Usage | null | undefined): number | null {

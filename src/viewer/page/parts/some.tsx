@@ -1,6 +1,6 @@
 import type { ComponentChild, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { count } from "../../../report/units.js";
+import { count } from "../../../analysis/wording/units.js";
 
 const MORE = 200;
 

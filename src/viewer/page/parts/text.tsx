@@ -1,8 +1,8 @@
 // Trace text, shown as text: long ones are cut, around their highlights if they have any.
 import type { ComponentChild, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { escapeText } from "../../../report/escape.js";
-import { count } from "../../../report/units.js";
+import { escapeText } from "../../../analysis/wording/escape.js";
+import { count } from "../../../analysis/wording/units.js";
 import { OMITTED } from "../../../trace/events.js";
 import { parseJson } from "../../../trace/json.js";
 import { REDACTED } from "../../../trace/redaction/rule.js";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { excerpt } from "../../../analysis/chain/excerpt.js";
 import type { ChainStep } from "../../../analysis/chain/types.js";
-import { escapeLine } from "../../../report/escape.js";
-import { count, dollars, duration } from "../../../report/units.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
+import { count, dollars, duration } from "../../../analysis/wording/units.js";
 import { known, tokenTotal } from "../parts/figures.js";
 import { Icon } from "../parts/icon.js";
 import { href } from "../route.js";

@@ -1,6 +1,6 @@
 // What a reader wants first: the task, the answer, and the first thing that went wrong.
 import type { ComponentChildren, VNode } from "preact";
-import { count, dateTime, duration, shortId } from "../../../report/units.js";
+import { count, dateTime, duration, shortId } from "../../../analysis/wording/units.js";
 import type { Library } from "../library.js";
 import { Basis, Model, Outcome } from "../parts/badges.js";
 import { Brief } from "../parts/brief.js";

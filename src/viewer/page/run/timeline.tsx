@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ChainStep } from "../../../analysis/chain/types.js";
-import { count, duration } from "../../../report/units.js";
+import { count, duration } from "../../../analysis/wording/units.js";
 import { tokenTotal } from "../parts/figures.js";
 import type { StoryStep } from "./story.js";
 

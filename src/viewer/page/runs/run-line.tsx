@@ -1,7 +1,7 @@
 import type { ComponentChild, VNode } from "preact";
 import type { TaskComparison } from "../../../analysis/compare/types.js";
-import { escapeLine } from "../../../report/escape.js";
-import { count, dateTime, duration, shortId } from "../../../report/units.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
+import { count, dateTime, duration, shortId } from "../../../analysis/wording/units.js";
 import type { Entry } from "../library.js";
 import { Model, Outcome } from "../parts/badges.js";
 import { Figure, known, spentOf } from "../parts/figures.js";

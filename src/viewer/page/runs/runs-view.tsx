@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { count } from "../../../report/units.js";
+import { count } from "../../../analysis/wording/units.js";
 import type { Library } from "../library.js";
 import { outcomeOf } from "../parts/badges.js";
 import { useKeys } from "../parts/keys.js";

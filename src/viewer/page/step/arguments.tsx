@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { ChainToolCall } from "../../../analysis/chain/types.js";
 import type { Evidence } from "../../../analysis/evidence/source.js";
-import { escapeLine } from "../../../report/escape.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
 import { useSome } from "../parts/some.js";
 import { Text } from "../parts/text.js";
 import { href } from "../route.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ChainDecision } from "../../../analysis/chain/types.js";
-import { commandLine } from "../../../report/shell.js";
+import { commandLine } from "../../../analysis/wording/shell.js";
 import type { Entry } from "../library.js";
 import { Copy } from "../parts/copy.js";
 

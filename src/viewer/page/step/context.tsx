@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ChainDecision } from "../../../analysis/chain/types.js";
 import { holds } from "../../../analysis/context/id-ranges.js";
-import { count } from "../../../report/units.js";
+import { count } from "../../../analysis/wording/units.js";
 import { contentText } from "../../../trace/chat.js";
 import { expandRanges } from "../../../trace/ranges.js";
 import { MISSING_MESSAGE } from "../../../trace/request.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { readReply } from "../../../analysis/chain/reasoning.js";
 import type { ChainDecision } from "../../../analysis/chain/types.js";
-import { escapeLine } from "../../../report/escape.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
 import type { DecisionStep } from "../../../trace/run.js";
 import { Basis } from "../parts/badges.js";
 import { Text } from "../parts/text.js";

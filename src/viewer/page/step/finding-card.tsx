@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { placeText, rateText, reasonText, spentText } from "../../../report/finding-text.js";
+import { placeText, rateText, reasonText, spentText } from "../../../analysis/wording/finding-text.js";
 import type { Finding, FoundCause, Rate } from "../../../trace/finding.js";
 import { Basis, Model } from "../parts/badges.js";
 import { Text } from "../parts/text.js";

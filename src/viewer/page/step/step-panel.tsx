@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-import { escapeLine } from "../../../report/escape.js";
-import { dollars, duration, tokens } from "../../../report/units.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
+import { dollars, duration, tokens } from "../../../analysis/wording/units.js";
 import { Altered } from "../parts/badges.js";
 import { Copy } from "../parts/copy.js";
 import { known } from "../parts/figures.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { escapeLine } from "../../../report/escape.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
 import { toolName } from "../../../trace/chat.js";
 import type { Finding } from "../../../trace/finding.js";
 import { expandRanges } from "../../../trace/ranges.js";

@@ -1,4 +1,4 @@
-import type { Usage } from "../trace/chat.js";
+import type { Usage } from "../../trace/chat.js";
 
 export function count(value: number, noun?: string): string {
   const digits = Math.abs(value) < 1000 ? String(value) : String(value).replace(/\B(?=(\d{3})+$)/g, ",");

@@ -1,5 +1,5 @@
 // The words for a finding, shared by every report that shows one.
-import type { Finding, FoundPiece, Rate, Spent } from "../trace/finding.js";
+import type { Finding, FoundPiece, Rate, Spent } from "../../trace/finding.js";
 import { count, dollars, tokens } from "./units.js";
 
 export function rateText({ hits, samples, low, high }: Rate): string {
