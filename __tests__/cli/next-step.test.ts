@@ -46,6 +46,18 @@ test("check suggests accepting the same file and tasks only", async () => {
   expect([code, stderr]).toEqual([2, expect.stringContaining("Give --junit a file")]);
 });
 
+test("Ctrl-C is told as a stop, not as an error", async () => {
+  const agent = `export default ({ model }) => ({ invoke(input, config) {
+    const reply = model.invoke("Wait", config);
+    process.emit("SIGINT");
+    return reply;
+  } });`;
+  writeFileSync(join(cwd, "stop.mjs"), agent);
+  writeFileSync(join(cwd, "off.toml"), readFileSync(join(cwd, "s.toml"), "utf8").replace("out/", "stopped/"));
+  const { code, stderr } = await run("run x --agent stop.mjs --config off.toml");
+  expect([code, stderr.includes("Stopped by Ctrl-C."), stderr.includes("Error:")]).toEqual([1, true, false]);
+});
+
 test("init suggests checking the file that it wrote", async () => {
   expect(suggested((await run("init --config new.toml")).stdout)).toBe("doctor --config new.toml");
 });
@@ -78,7 +90,10 @@ test("a live replay of the demo stays in the demo's trace", async () => {
   const folder = join(cwd, "demo");
   mkdirSync(folder);
   await cli(["demo"], { cwd: folder });
-  await cli(["replay", "logs/demo_trace.jsonl", "--from", "7"], { cwd: folder });
+  const { stdout } = await cli(["replay", "logs/demo_trace.jsonl", "--from", "7", "--result", "6=None."], {
+    cwd: folder,
+  });
+  expect(stdout).toContain("Live requests were edited.");
   expect(readFileSync(join(folder, "logs/demo_trace.jsonl"), "utf8")).toContain('"replay_of"');
   expect(() => readFileSync(join(folder, "logs/agent_trace.jsonl"))).toThrow("ENOENT");
 }, 30_000);

@@ -1,3 +1,5 @@
+export const STOPPED = "Stopped by Ctrl-C.";
+
 /** Aborts at the first Ctrl-C, so that work can end in order. A second one ends the process, as usual. */
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController();

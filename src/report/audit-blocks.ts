@@ -10,8 +10,10 @@ export function verdictBlock({ checks, runs }: Audit): Block {
     checks.flatMap((check) => (check.status === status ? check.id : [])).join(", ");
   const [failed, warned] = [named("fail"), named("warn")];
   const verdict = failed ? `fails ${failed}` : "fails no item";
+  const unchecked = checks.filter(({ status }) => status === "not_checked").length;
+  const gap = unchecked > 0 ? ` Not checked: ${unchecked} of ${checks.length} items.` : "";
   return {
-    text: `The audit of ${count(runs.length, "run")} ${verdict}${warned && `, and warns of ${warned}`}.`,
+    text: `The audit of ${count(runs.length, "run")} ${verdict}${warned && `, and warns of ${warned}`}.${gap}`,
     tone: failed ? "bad" : warned ? "warning" : "good",
   };
 }

@@ -2,7 +2,7 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Audit } from "../analysis/audit/types.js";
 import type { ChainDecision, ChainStep, ChainToolCall, DecisionChain } from "../analysis/chain/types.js";
-import { placeText, rateText } from "../analysis/wording/finding-text.js";
+import { placeText, rateText, testedText } from "../analysis/wording/finding-text.js";
 import { commandLine } from "../analysis/wording/shell.js";
 import { count, shortId } from "../analysis/wording/units.js";
 import { checklistBlocks, verdictBlock } from "./audit-blocks.js";
@@ -96,11 +96,11 @@ function done({ tool, rejected, error, paused, finished, output_summary }: Chain
   return `${tool} ${paused ? "paused for input" : finished ? `returned: ${output_summary}` : "has no recorded end"}`;
 }
 
-function reasons({ findings, reasoning_trace }: ChainDecision): string {
-  const tested = findings.flatMap(({ causes }) =>
-    causes.map(
+function reasons({ findings, reasoning_trace, model }: ChainDecision): string {
+  const tested = findings.flatMap((finding) =>
+    finding.causes.map(
       (cause) =>
-        `(tested) ${cause.pieces.map((piece) => `"${piece.text}" in ${placeText(piece)}`).join(" and ")}: with it ${rateText(cause.with)}, without it ${rateText(cause.without)}.`,
+        `(${testedText(finding, model)}) ${cause.pieces.map((piece) => `"${piece.text}" in ${placeText(piece)}`).join(" and ")}: with it ${rateText(cause.with)}, without it ${rateText(cause.without)}.`,
     ),
   );
   return [...tested, ...(reasoning_trace ? [`(stated) ${reasoning_trace}`] : [])].join(" ") || "No reason is known.";

@@ -37,7 +37,12 @@ export async function replay(run: Run, options: ReplayOptions = {}): Promise<Rep
     throw new DecisionTracerError({ code: "bad_option", problem: "An edit cannot change a recorded reply.", fix });
   }
   const plan = from === undefined ? undefined : livePlan(run, config, from, edits, model);
-  return replayRun(run, { ...rest, ...todaysModel(run, config, plan ? undefined : model), plan });
+  const result = await replayRun(run, { ...rest, ...todaysModel(run, config, plan ? undefined : model), plan });
+  if (hasEdits(edits) && result.live.decisions > 0)
+    result.notes.push(
+      "Live requests were edited. Tool steps show their results as recorded; explain --step shows what the model saw.",
+    );
+  return result;
 }
 
 /** Checks the target, its key and the edits, so that a mistake costs no call and leaves no run. */

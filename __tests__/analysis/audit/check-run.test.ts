@@ -207,7 +207,7 @@ describe("grounded", () => {
 
 test("reasoned flags a silent call until a cause is found for it", async () => {
   const run = await (await play([{ calls: [call("lookup", { key: "a" })] }, "Done."])).run();
-  const given = (verdict) => checkRun({ ...run, findings: [{ step: 1, verdict }] }).reasoned;
+  const given = (verdict) => checkRun({ ...run, findings: [{ step: 1, verdict, model: run.model }] }).reasoned;
   expect([given("inconclusive"), given("cause")]).toEqual([flag(1, /call lookup has no/), PASS]);
 });
 

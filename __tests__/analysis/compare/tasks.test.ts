@@ -13,6 +13,12 @@ test("a run without a task_id joins the one task that has its text", async () =>
   expect(await tasksOf({}, { task_id: "a" }, { task_id: "b" })).toHaveLength(3);
 });
 
+test("one call fewer of a tool is not told as leaving the tool out", async () => {
+  const steps = [...run.steps.slice(0, -1), ...run.steps];
+  const [task] = await tasksOf({ steps }, {});
+  expect(task?.differences[0]?.text).toMatch(/^left out \w+ ×1/);
+});
+
 test("a live replay is no repeat of its task", async () => {
   const tasks = await tasksOf({}, {}, { replay_of: { trace_id: "run0", step: 1 } });
   expect(tasks.map(({ runs }) => runs.length)).toEqual([2, 1]);

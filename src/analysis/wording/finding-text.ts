@@ -8,6 +8,11 @@ export function rateText({ hits, samples, low, high }: Rate): string {
   return `${hits} of ${samples} (${percent(low)} to ${percent(high)}%)`;
 }
 
+/** What a finding tested, where that is not simply the step's own model and decision. */
+export function testedText({ match, model }: Finding, recordedModel: string | null): string {
+  return `tested${match === null ? "" : ` for "${match}"`}${model === recordedModel ? "" : ` on ${model}`}`;
+}
+
 export function placeText({ kind, step, tool }: FoundPiece): string {
   if (kind === "tool_description") return `the description of ${tool}`;
   if (kind === "tool_result")

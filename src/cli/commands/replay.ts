@@ -4,9 +4,9 @@ import { formatReplay } from "../../report/format-replay.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { addEditOptions, type EditOptions, editsOf } from "../edit-options.js";
 import { withExperimentSettings } from "../experiment-settings.js";
-import { interruptSignal } from "../interrupt.js";
+import { interruptSignal, STOPPED } from "../interrupt.js";
 import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
-import { print, printJson, printProblem, stdoutTerminal } from "../output.js";
+import { print, printJson, printProblem, printProgress, stdoutTerminal } from "../output.js";
 import { oneRun, settingsOf } from "../traces.js";
 
 interface Options extends TraceOptions, EditOptions {
@@ -30,6 +30,7 @@ export function define(command: Command): void {
     const edits = editsOf(options);
     const run = await oneRun(traces, options, settingsOf(command));
     const { replay } = await import("../../testing/replay.js");
+    const signal = interruptSignal();
     await withExperimentSettings(command, run, async (config) => {
       const result = await replay(run, {
         config,
@@ -39,7 +40,7 @@ export function define(command: Command): void {
         model,
         liveTools,
         edits,
-        signal: interruptSignal(),
+        signal,
       });
       if (agent === undefined && result.difference && result.replayed.decisions === 0)
         result.notes.push("This was the bundled file-reading agent. If another made the run, name it with --agent.");
@@ -49,7 +50,8 @@ export function define(command: Command): void {
         if (chain) await print(`${formatChain(chain, stdoutTerminal())}\n`);
         await print(formatReplay(result, stdoutTerminal()));
       }
-      if (result.error) printProblem("Error", result.error.message, result.error.fix);
+      if (signal.aborted) printProgress(STOPPED);
+      else if (result.error) printProblem("Error", result.error.message, result.error.fix);
       const passed = from === undefined ? result.matches : !result.error && (chain?.status ?? "ok") === "ok";
       if (!passed) process.exitCode = 1;
     });

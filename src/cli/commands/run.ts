@@ -12,7 +12,7 @@ import { formatProgress } from "../../report/story/format-progress.js";
 import { Lines } from "../../report/story/lines.js";
 import type { Settings } from "../../settings/settings.js";
 import { addConcurrencyOption } from "../experiment-options.js";
-import { interruptSignal } from "../interrupt.js";
+import { interruptSignal, STOPPED } from "../interrupt.js";
 import { addJsonOption, commaList, configArguments, examples, positiveInteger } from "../options.js";
 import { print, printJson, printProblem, printProgress, stderrTerminal, stdoutTerminal } from "../output.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
@@ -65,7 +65,7 @@ async function runOne(task: string, options: RunTaskOptions & Setup, config: str
     answer.text("", chain.final_output);
     await print(answer.toString());
   }
-  if (options.signal?.aborted && chain.status === "aborted") printProgress("Stopped by Ctrl-C.");
+  if (options.signal?.aborted && chain.status === "aborted") printProgress(STOPPED);
   else if (chain.error) printProblem("Error", chain.error.message, chain.error.fix);
 
   const closing = new Lines(stderrTerminal());
@@ -93,7 +93,7 @@ async function runMany(task: string, options: MatrixOptions & Setup, config: str
   const comparison = await compareRuns(runs, { settings: options.config, asOneTask: true });
   await printReport({ ...comparison, failures }, () => compareBlocks(comparison), options);
   const isStopped = options.signal?.aborted === true;
-  if (isStopped) printProgress("Stopped by Ctrl-C.");
+  if (isStopped) printProgress(STOPPED);
   const failed = runs.filter(({ status }) => !(isStopped && status === "aborted"));
   for (const [model, error] of new Map(
     failed.flatMap(({ model, error }) => (error ? [[model, error] as const] : [])),

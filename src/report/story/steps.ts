@@ -1,6 +1,6 @@
 import type { ChainDecision, ChainStep, ChainToolCall, NewInput } from "../../analysis/chain/types.js";
 import type { Evidence, Source } from "../../analysis/evidence/source.js";
-import { placeText, rateText } from "../../analysis/wording/finding-text.js";
+import { placeText, rateText, testedText } from "../../analysis/wording/finding-text.js";
 import { count, dollars, duration, tokens } from "../../analysis/wording/units.js";
 import type { RecordedError } from "../../trace/events.js";
 import type { Finding } from "../../trace/finding.js";
@@ -93,8 +93,8 @@ export function callText({ tool, arguments: given, malformed }: Call): string {
 }
 
 function addFinding(lines: Lines, finding: Finding, model: string | null): void {
-  const { verdict, causes, match, samples } = finding;
-  const scope = `tested${match === null ? "" : ` for "${match}"`}${finding.model === model ? "" : ` on ${finding.model}`}`;
+  const { verdict, causes, samples } = finding;
+  const scope = testedText(finding, model);
   if (causes.length === 0)
     lines.field(
       "Cause",
