@@ -1,5 +1,6 @@
 import { OMITTED } from "../../trace/events.js";
-import type { Run } from "../../trace/run.js";
+import type { Run, ToolStep } from "../../trace/run.js";
+import { hasFailed } from "../audit/items/tool-failure.js";
 import { excerpt } from "../chain/excerpt.js";
 import type { RunSummary } from "../chain/types.js";
 import { plainText } from "../text-pattern.js";
@@ -41,6 +42,8 @@ export function digestOf(run: Run, summary: RunSummary, expected?: (answer: stri
     final_output,
   } = summary;
   const task = summary.task === OMITTED ? null : summary.task;
+  // Format 1 records which calls failed. Other logs seldom do, so there the result's words count too.
+  const isError = (step: ToolStep): boolean => (run.source === "trace" ? step.error !== null : hasFailed(step));
   const passed = expected
     ? status === "ok" && expected(final_output ?? "")
     : run.reward === null
@@ -69,7 +72,7 @@ export function digestOf(run: Run, summary: RunSummary, expected?: (answer: stri
     task: task && excerpt(task),
     answer: final_output && excerpt(final_output, ANSWER_LENGTH),
     answerKey: plainText(final_output ?? ""),
-    tool_errors: run.steps.filter((step) => step.type === "tool_call" && step.error).length,
+    tool_errors: run.steps.filter((step) => step.type === "tool_call" && isError(step)).length,
     turns: turnsOf(run),
   };
 }
