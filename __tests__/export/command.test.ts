@@ -29,6 +29,11 @@ test("before the first run there is nothing to send, which is no failure", async
   });
 });
 
+test("a run's id in place of a trace gets the same hint as in the other commands", async () => {
+  const refused = await cli(["export", "3f2a", "--endpoint", (await receiver()).url], { cwd: scratch() });
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("--run 3f2a") });
+});
+
 test("without the OpenTelemetry packages it gives the command that installs them", async () => {
   const folder = scratch({
     "hooks.mjs": `export const resolve = (name, context, next) => next(name.replace("@opentelemetry/", "@absent/"), context);`,

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
-import { expect, test } from "@jest/globals";
+import { expect, jest, test } from "@jest/globals";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { createAgent, toolRetryMiddleware } from "langchain";
 import { exportRuns } from "../../src/export/index.js";
+import { messageChooser } from "../../src/export/spans/shown-messages.js";
 import { call, decisions, inTurn, keyTool, traced } from "../support/traced.js";
 import { receiver } from "./receiver.js";
 import { runLines, traceWith } from "./samples.js";
@@ -121,4 +122,19 @@ test("a text prompt that grows is sent as its latest part", async () => {
   expect(
     spans.slice(1).map(({ attributes }) => attributes["llm.input_messages.0.message.content"].slice(0, 50)),
   ).toEqual([prompts[0].slice(0, 50), "[the first 48000 characters are in earlier spans]\n"]);
+});
+
+test("choosing the messages does not copy each version of a growing prompt", () => {
+  const whole = "x".repeat(400_000);
+  const messages = Array.from({ length: 10 }, (_, id) => ({
+    message: { role: "user", content: whole.slice(0, 40_000 * (id + 1)) },
+    extends: id === 0 ? null : { id: id - 1, keep: 40_000 * id },
+  }));
+  const choose = messageChooser({ messages });
+  const stringify = jest.spyOn(JSON, "stringify");
+  const lengths = messages.map((_, id) => choose({ messages: [[id, id]] }).messages[0].content.length);
+  const copied = stringify.mock.results.reduce((sum, { value }) => sum + value.length, 0);
+  stringify.mockRestore();
+  expect(Math.max(...lengths)).toBeLessThan(73_000);
+  expect(copied).toBeLessThan(whole.length);
 });

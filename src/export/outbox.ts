@@ -2,7 +2,7 @@ import type { Span } from "./spans/span.js";
 import type { Entry, Ledger, Sent } from "./state/ledger.js";
 
 /** One run on its way. */
-export interface Parcel {
+interface Parcel {
   id: string;
   ledger: Ledger;
   before: Entry;

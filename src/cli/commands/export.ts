@@ -6,7 +6,7 @@ import { interruptSignal } from "../interrupt.js";
 import { addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { print, printJson, printProblem } from "../output.js";
 import { progressLine } from "../progress.js";
-import { problemPrinter, settingsOf } from "../traces.js";
+import { problemPrinter, settingsOf, tracePaths } from "../traces.js";
 
 interface Options extends TraceOptions {
   endpoint?: string;
@@ -25,11 +25,12 @@ export function define(command: Command): void {
     .option("--state <folder>", "where to record what was sent (default: beside the traces)");
   examples(command, "export --endpoint http://localhost:6006", "export old-logs/ --wait-minutes 0 --json");
   command.action(async (traces: string[], { json, ...options }: Options) => {
+    const config = settingsOf(command);
     const line = progressLine();
     const result = await exportRuns({
       ...options,
-      traces,
-      config: settingsOf(command),
+      traces: traces.length > 0 ? tracePaths(traces, config) : [],
+      config,
       signal: interruptSignal(),
       onProblem: problemPrinter(),
       onProgress: (done, total) => line.show(`Exporting: ${count(done)} of ${count(total, "run")}`),

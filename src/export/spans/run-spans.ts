@@ -7,7 +7,7 @@ import { decisionAttributes } from "./decision-attributes.js";
 import { messageChooser } from "./shown-messages.js";
 import { type Attributes, clip, ROOT, refOf, type Span } from "./span.js";
 
-export interface SpanOptions {
+interface SpanOptions {
   /** Whether to make the span of this step, or of `ROOT`. */
   wanted: (step: number) => boolean;
   /** OTLP has no span without a time, so a run without any is placed here, in Unix seconds. */

@@ -44,8 +44,14 @@ export function messageChooser(run: Run): (request: RecordedRequest) => ShownMes
     repeat(0);
     repeat(1);
     for (let place = ids.length - 1; place > 1 && repeat(place); ) place--;
-    for (const id of ids) if (!shownSizes.has(id)) shownSizes.set(id, JSON.stringify(messageOf(id)).length);
+    for (const id of ids) if (!shownSizes.has(id)) shownSizes.set(id, sizeOf(messageOf(id)));
     const messages = chosen.filter((message) => message !== undefined);
     return { messages, leftOut: ids.length - messages.length };
   };
+}
+
+/** A text that can never be repeated is not read: a growing prompt has a long one for every step. */
+function sizeOf(message: ChatMessage): number {
+  const { length } = contentText(message.content);
+  return length > MAX_REPEATED ? length : JSON.stringify(message).length;
 }
