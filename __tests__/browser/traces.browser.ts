@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { createAgent } from "langchain";
@@ -70,7 +71,7 @@ test.each(["light", "dark"])("a run opens on its first problem, and the audit li
   await sees(page, ".kind", "Step 4 · Action");
 });
 
-test("subagents that ran at once each stand under their own tool", async () => {
+test("subagents that ran at once each stand under their own tool, which folds them away", async () => {
   const outer = inTurn({ calls: [call("delegate", { key: "甲" }), call("delegate", { key: "乙" })] }, "完成。");
   const { model, config, callbacks, file } = await traced({
     scripted: outer,
@@ -92,6 +93,24 @@ test("subagents that ran at once each stand under their own tool", async () => {
     [true, "做了乙"],
     [false, "完成。"],
   ]);
+
+  const numbers = () => texts(page, ".step:not(.user) .number");
+  const all = await numbers();
+  await page.locator(".step", { hasText: "做了甲" }).last().click();
+  await sees(page, ".step[aria-current] .number", all[2]);
+  await page.keyboard.press("ArrowLeft");
+  await sees(page, ".step[aria-current]", /delegate\s*1 step/);
+  expect(await numbers()).toEqual(all.toSpliced(2, 1));
+  await page.keyboard.press("ArrowDown");
+  await sees(page, ".step[aria-current] .number", all[3]);
+  await page.getByRole("button", { name: `Steps inside step ${all[3]}` }).click();
+  await sees(page, ".step[aria-current]", "1 step");
+  expect(await barriers(page)).toEqual([]);
+  await page.keyboard.press("ArrowRight");
+  await sees(page, ".step .number", all[4]);
+  await page.evaluate((step) => location.assign(location.hash.replace(/step=\d+/, `step=${step}`)), all[2]);
+  await sees(page, ".step[aria-current] .number", all[2]);
+  expect(await numbers()).toEqual(all);
 });
 
 test("for a text agent, what is new is the part that was added to its prompt", async () => {
@@ -166,4 +185,18 @@ test("the served page shows a run while it is unfinished, follows it, and says w
   await sees(page, "output", "view has stopped");
   await page.close();
   faults.length = 0;
+});
+
+test("a page that is served before the first run says so, and then opens that run", async () => {
+  const folder = scratch();
+  const viewer = await serveViewer(folder);
+  const { page } = await visit(viewer.url);
+  try {
+    await sees(page, "main", "No run has been recorded yet");
+    writeFileSync(join(folder, "log.jsonl"), JSON.stringify({ messages: [{ role: "user", content: "第一个任务" }] }));
+    await sees(page, ".cards", "第一个任务");
+  } finally {
+    await page.close();
+    await viewer.close();
+  }
 });

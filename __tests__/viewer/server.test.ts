@@ -1,14 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
-import { afterEach, expect, test } from "@jest/globals";
+import { afterEach, expect, jest, test } from "@jest/globals";
 import { serveViewer } from "../../src/viewer/index.js";
-import { CLI } from "../support/cli.js";
+import { CLI, cli } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 
 const line = (task) =>
@@ -59,6 +59,73 @@ test("data is sent again only when the trace has changed", async () => {
   expect((await get(`${url}data`, { headers })).status).toBe(204);
   appendFileSync(file, line("second task"));
   expect(JSON.parse(gunzipSync((await get(`${url}data`, { headers })).body)).runs).toHaveLength(2);
+});
+
+const runsAt = async (url) => JSON.parse(gunzipSync((await get(`${url}data`)).body))?.runs.length;
+
+test("started before the first run, it waits, and then follows the file of every day", async () => {
+  const root = scratch({ "settings.toml": '[tracing]\ntrace_file = "logs/{date}.jsonl"' });
+  const child = spawn(process.execPath, [CLI, "view", "--no-open", "--port", "0", "--config", "settings.toml"], {
+    cwd: root,
+    env: {},
+  });
+  try {
+    const url = String(await once(child.stdout, "data")).trim();
+    expect(await runsAt(url)).toBeUndefined();
+    mkdirSync(join(root, "logs"));
+    writeFileSync(join(root, "logs/2027-01-01.jsonl"), line("one day"));
+    expect(await runsAt(url)).toBe(1);
+    writeFileSync(join(root, "logs/2027-01-02.jsonl"), line("the next"));
+    while ((await runsAt(url)) !== 2) await setTimeout(50);
+  } finally {
+    child.kill("SIGINT");
+  }
+});
+
+test("a named folder may be empty, but a wrong name or a missing run is an error", async () => {
+  const folder = scratch();
+  viewers.push(await serveViewer(folder));
+  expect(await runsAt(viewers[0].url)).toBeUndefined();
+  await expect(serveViewer(join(folder, "typo"))).rejects.toMatchObject({ code: "trace_not_found" });
+  await expect(serveViewer(folder, { run: "3f2a" })).rejects.toMatchObject({ code: "no_runs" });
+});
+
+test.each([
+  ["succeeds", line("more"), 200],
+  ["fails", "not a trace\n", 503],
+])("after a read that %s, the server rests three times as long", async (_, content, status) => {
+  const { url, file } = await serve();
+  let now = 0;
+  // The clock is read as a request begins, and again after the traces: a read takes a second.
+  const clock = jest
+    .spyOn(performance, "now")
+    .mockReturnValueOnce(0)
+    .mockImplementation(() => now);
+  try {
+    now = 1000;
+    writeFileSync(file, content);
+    const first = await get(`${url}data`);
+    expect(first.status).toBe(status);
+    writeFileSync(file, line("a") + line("b"));
+    now = 3999;
+    expect((await get(`${url}data`)).body).toEqual(first.body);
+    now = 4000;
+    expect(await runsAt(url)).toBe(2);
+  } finally {
+    clock.mockRestore();
+  }
+});
+
+test("--port is read alike by view and proxy, and does not go with --out", async () => {
+  const cases = [
+    [["view", "--port", "99999"], "from 0 to 65535"],
+    [["proxy", "--port", "99999"], "from 0 to 65535"],
+    [["view", "--port", "8000", "--out", "r.html"], "cannot be used with"],
+  ];
+  for (const [args, words] of cases) {
+    const { code, stderr } = await cli(args, { cwd: scratch() });
+    expect([code, stderr.replace(/\s+/g, " ")]).toEqual([2, expect.stringContaining(words)]);
+  }
 });
 
 test("a port that is taken gets a clear error", async () => {

@@ -43,6 +43,13 @@ export function positiveInteger(text: string): number {
   throw new InvalidArgumentError("It must be a whole number from 1.");
 }
 
+/** Parses `--port`, where 0 asks for a free one. */
+export function portNumber(text: string): number {
+  const digits = text.normalize("NFKC").trim();
+  if (/^\d+$/.test(digits) && Number(digits) <= 65_535) return Number(digits);
+  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
+}
+
 /** Parses a list such as `claude, gpt`, also with Chinese commas. */
 export function commaList(text: string): string[] {
   const items = text

@@ -1,10 +1,8 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
-import { messageOf } from "../errors/message-of.js";
 import { warn } from "../errors/warn.js";
 import { shownUrl } from "../gateway/endpoints.js";
+import { listenOnLoopback } from "../gateway/http/loopback.js";
 import { dispatcherFor } from "../gateway/http/open.js";
 import { proxyFor } from "../gateway/http/proxy.js";
 import { openRecording, type Recording, type TracingOptions } from "../record/recording.js";
@@ -87,11 +85,11 @@ export async function startProxy(options: ProxyOptions = {}): Promise<RecordingP
   const handle = (request: IncomingMessage, response: ServerResponse): void =>
     void serve(request, response).catch(() => response.destroy());
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, handle).on("checkContinue", handle);
-  await listen(server, port);
+  const origin = await listenOnLoopback(server, port);
   const sweep = setInterval(() => conversations.expire(), Math.min(SWEEP_MS, idleSeconds * 1000)).unref();
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${API_ROOT}`,
+    url: origin + API_ROOT,
     upstream: shownUrl(destination.root),
     traceFile: file?.path ?? null,
     async close() {
@@ -118,13 +116,4 @@ function recordings(options: TracingOptions): RecordingFor {
     known.set(name, redactor);
     return { ...base, redactor };
   };
-}
-
-async function listen(server: Server, port: number): Promise<void> {
-  try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
-  } catch (cause) {
-    const problem = `The proxy cannot listen on port ${port} (${messageOf(cause)}).`;
-    throw new DecisionTracerError({ code: "bad_port", problem, fix: "Choose another with --port.", cause });
-  }
 }

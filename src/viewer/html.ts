@@ -6,7 +6,7 @@ import type { ViewData } from "./data/types.js";
 /** The file tools refuse a file that starts with this, so that no agent reads another's answers. */
 export const REPORT_MARK = "<!-- decision-tracer: report -->";
 
-export function compress(data: ViewData): Buffer {
+export function compress(data: ViewData | null): Buffer {
   return gzipSync(JSON.stringify(data));
 }
 

@@ -1,9 +1,8 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
-import type { AddressInfo } from "node:net";
-import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
+import { isLoopbackHost, listenOnLoopback } from "../gateway/http/loopback.js";
 import type { ViewOptions } from "./data/collect-view.js";
 import { pageHtml } from "./html.js";
 import { liveData } from "./live-data.js";
@@ -18,8 +17,6 @@ export interface Viewer {
 
 type Answer = [status: number, body: string | Buffer, headers?: OutgoingHttpHeaders];
 
-// Any port, so that a tunnel may have its own. A site that rebinds its name to loopback still sends that name.
-const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
 const HEADERS = {
   "content-type": "text/plain; charset=utf-8",
   "cache-control": "no-store",
@@ -29,9 +26,12 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
-/** Serves the page on loopback, and keeps it up to date with the traces. No request names a file. */
+/**
+ * Serves the page on loopback, and keeps it up to date with the traces: by default the configured ones, which need
+ * not exist yet. No request names a file.
+ */
 export async function serveViewer(
-  paths: string | string[],
+  paths: string | string[] = [],
   { port = 0, ...options }: ViewOptions & { port?: number } = {},
 ): Promise<Viewer> {
   const current = liveData([paths].flat(), options);
@@ -41,7 +41,7 @@ export async function serveViewer(
   let isLaunched = false;
 
   async function answer({ method, url = "", headers }: IncomingMessage): Promise<Answer> {
-    if (!LOOPBACK_HOST.test(headers.host ?? "")) return [403, "The viewer answers only to 127.0.0.1 and localhost."];
+    if (!isLoopbackHost(headers.host)) return [403, "The viewer answers only to 127.0.0.1 and localhost."];
     if (method !== "GET") return [405, "The viewer only reads.", { allow: "GET" }];
     if (!isLaunched && isSame(url, launch)) {
       isLaunched = true;
@@ -58,17 +58,7 @@ export async function serveViewer(
     const [status, body, headers] = await answer(request).catch((error: unknown): Answer => [503, messageOf(error)]);
     response.writeHead(status, { ...HEADERS, ...headers }).end(body);
   });
-  try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
-  } catch (cause) {
-    throw new DecisionTracerError({
-      code: "port_unavailable",
-      problem: `The viewer could not listen on port ${port} (${messageOf(cause)}).`,
-      fix: "Choose another with --port, or leave it out to get a free one.",
-      cause,
-    });
-  }
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const origin = await listenOnLoopback(server, port);
   return {
     url: origin + home,
     launchUrl: origin + launch,

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { escapeLine } from "../../analysis/wording/escape.js";
 import { startProxy } from "../../proxy/index.js";
-import { addJsonOption, examples, positiveInteger } from "../options.js";
+import { addJsonOption, examples, portNumber, positiveInteger } from "../options.js";
 import { print, printProblem, printProgress } from "../output.js";
 import { settingsOf } from "../traces.js";
 
@@ -15,9 +15,8 @@ interface Options {
 const DEFAULT_PORT = 8787;
 
 export function define(command: Command): void {
-  const port = (text: string): number => (text === "0" ? 0 : positiveInteger(text));
   command
-    .option("--port <n>", "the port on 127.0.0.1, or 0 for a free one", port, DEFAULT_PORT)
+    .option("--port <n>", "the port on 127.0.0.1, or 0 for a free one", portNumber, DEFAULT_PORT)
     .option("--upstream <url>", "send there, with the client's own key (default: the configured gateway)")
     .option("--idle-seconds <n>", "how long a run waits for tool results (default: 1800)", positiveInteger);
   examples(addJsonOption(command), "proxy", "proxy --port 9000 --upstream http://127.0.0.1:11434/v1");

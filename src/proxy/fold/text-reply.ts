@@ -1,7 +1,7 @@
 import { isRecord, parseJson } from "../../trace/json.js";
 import { beforeObservation, parseReact } from "../../trace/react-text.js";
 
-export interface TextReply {
+interface TextReply {
   action: { tool: string; input: unknown } | null;
   answer: string | null;
 }

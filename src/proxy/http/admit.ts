@@ -1,10 +1,10 @@
 import type { IncomingMessage } from "node:http";
+import { isLoopbackHost } from "../../gateway/http/loopback.js";
 import type { Refusal } from "./refusal.js";
 
 export const MAX_BODY_BYTES = 64 * 2 ** 20;
 export const API_ROOT = "/v1";
 
-const OWN_HOST = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/i;
 /** Some servers decode these before they resolve `..`, which would lead out of the API's root. */
 const ESCAPED_SLASH_UP = /(?:\.|%2e){2}%(?:2f|5c)/i;
 
@@ -18,7 +18,7 @@ export const TOO_LARGE: Refusal = {
 /** What a request asks for, or why it is turned away. Its head is enough to tell. */
 export function admit({ headers, url = "" }: IncomingMessage): URL | Refusal {
   const { host = "", origin } = headers;
-  if (!OWN_HOST.test(host)) {
+  if (!isLoopbackHost(host)) {
     const problem = "It answers only to 127.0.0.1 and localhost.";
     return { status: 403, code: "bad_host", problem, fix: "Use one of them in the base URL." };
   }

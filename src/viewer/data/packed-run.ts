@@ -8,7 +8,7 @@ import { type Pool, unpack } from "./pool.js";
 
 /** With `joins`, the message's text is what follows the first `keep` characters of message `id`. */
 type ShortMessage = PooledMessage & { joins?: { id: number; keep: number } };
-export type ShortRun = Omit<Run, "messages"> & { messages: (ShortMessage | undefined)[] };
+type ShortRun = Omit<Run, "messages"> & { messages: (ShortMessage | undefined)[] };
 
 const MIN_KEPT = 200;
 

@@ -1,9 +1,9 @@
 import type { ViewData } from "../data/types.js";
 
-export interface Update {
+interface Update {
   isLive: boolean;
-  /** Absent where nothing has changed. */
-  data?: ViewData;
+  /** Absent where nothing has changed, and null before the first run. */
+  data?: ViewData | null;
   problem?: unknown;
 }
 
@@ -43,9 +43,12 @@ async function follow(onUpdate: (update: Update) => void): Promise<never> {
       onUpdate({ isLive: true, problem });
     }
     await new Promise((resolve) => setTimeout(resolve, hasFailed ? RETRY_MS : POLL_MS));
+    // The server reads only when asked, so a page that nobody sees costs nothing.
+    while (document.hidden)
+      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
   }
 }
 
-function inflate(blob: Blob): Promise<ViewData> {
+function inflate(blob: Blob): Promise<ViewData | null> {
   return new Response(blob.stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }

@@ -6,10 +6,20 @@ import { type Library, libraryOf } from "./library.js";
 import { loadData } from "./load-data.js";
 
 const root = document.getElementById("app") as HTMLElement;
-let library: Library | undefined;
+const WAITING = "No run has been recorded yet. The first will show here as soon as it starts.";
+let library: Library | null = null;
 
 loadData(({ data, isLive, problem }) => {
-  if (data) library = libraryOf(data, isLive);
+  if (data !== undefined) library = data && libraryOf(data, isLive);
   const failure = problem === undefined ? null : messageOf(problem);
-  render(library ? <App library={library} failure={failure} /> : <p class="empty">{failure}</p>, root);
+  render(
+    library ? (
+      <App library={library} failure={failure} />
+    ) : (
+      <main>
+        <p class="empty">{failure ?? WAITING}</p>
+      </main>
+    ),
+    root,
+  );
 });

@@ -10,11 +10,12 @@ const PATHS = {
   good: "M3 8.5 6.5 12 13 4.5",
   bad: "M4 4l8 8M12 4l-8 8",
   warn: "M8 2 14.5 13.5h-13zM8 6.5v3M8 11.5v.1",
+  fold: "M4 6l4 4 4-4",
   quiet: "M4 8h8",
   theme: `${CIRCLE}M8 2v12M10.2 2.5v11M12.2 4v8`,
 };
 
-export type IconName = keyof typeof PATHS;
+type IconName = keyof typeof PATHS;
 
 export function Icon({ name }: { name: IconName }): VNode {
   return (

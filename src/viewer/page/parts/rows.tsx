@@ -3,6 +3,8 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 interface Props<Item> {
   items: Item[];
+  /** What the printer gets, where `items` leaves some out. */
+  printed?: Item[];
   /** Of every row, in pixels. */
   height: number;
   label: string;
@@ -14,7 +16,7 @@ interface Props<Item> {
 const BLOCK = 8;
 
 /** A list that draws only the rows near the screen, and all of them for the printer. */
-export function Rows<Item extends object>({ items, height, label, current, row }: Props<Item>): VNode {
+export function Rows<Item extends object>({ items, printed = items, height, label, current, row }: Props<Item>): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [block, setBlock] = useState(0);
   const [isPrinting, setPrinting] = useState(false);
@@ -41,10 +43,13 @@ export function Rows<Item extends object>({ items, height, label, current, row }
     drawn.get(item) ?? (drawn.set(item, row(item, index)).get(item) as VNode);
   const span = Math.ceil(Math.max(screen.height, innerHeight) / height) + 3 * BLOCK;
   const first = isPrinting ? 0 : Math.max(0, Math.min((block - 1) * BLOCK, items.length - span));
-  const shown = isPrinting ? items : items.slice(first, first + span);
+  const shown = isPrinting ? printed : items.slice(first, first + span);
   return (
     <div class="rows" ref={box} onScroll={measure}>
-      <ul aria-label={label} style={{ height: `${items.length * height}px`, paddingTop: `${first * height}px` }}>
+      <ul
+        aria-label={label}
+        style={{ height: `${(isPrinting ? printed : items).length * height}px`, paddingTop: `${first * height}px` }}
+      >
         {shown.map((item, index) => (
           <li
             key={first + index}

@@ -14,11 +14,39 @@ interface Props {
   runId: string;
   scale: Scale;
   selected: number | undefined;
+  isFolded: boolean;
+  onFold(): void;
 }
 
-export function ChainRow({ line: { step, depth, told }, runId, scale, selected }: Props): VNode {
+export function ChainRow(props: Props): VNode {
+  const { line, isFolded, onFold } = props;
+  if (line.inner.length === 0) return <StepLink {...props} />;
+  return (
+    <div class="foldable">
+      <StepLink {...props} />
+      <button
+        type="button"
+        class="plain fold"
+        style={{ marginLeft: indentOf(line) }}
+        tabIndex={-1}
+        aria-label={`Steps inside step ${line.step.step}`}
+        aria-expanded={!isFolded}
+        onClick={onFold}
+      >
+        <Icon name="fold" />
+      </button>
+    </div>
+  );
+}
+
+function indentOf({ within }: ChainLine): string {
+  return `${Math.min(within.length, 4) * 40}px`;
+}
+
+function StepLink({ line, runId, scale, selected, isFolded }: Props): VNode {
+  const { step, inner, told } = line;
   const link = href({ run: runId, step: step.step });
-  const nesting = <span class="nesting" style={{ width: `${Math.min(depth, 4) * 40}px` }} />;
+  const nesting = <span class="nesting" style={{ width: indentOf(line) }} />;
   if (told) {
     return (
       <a class="step user" href={link} tabIndex={-1}>
@@ -39,6 +67,7 @@ export function ChainRow({ line: { step, depth, told }, runId, scale, selected }
     scale.hasTokens && `${known(tokenTotal(step.usage), count) ?? "?"} tokens`,
     scale.hasCost && (known(step.cost_usd, dollars) ?? "$?"),
   ];
+  const hiddenProblems = inner.filter(({ trouble }) => trouble).length;
   const isSelected = step.step === selected;
   return (
     <a
@@ -58,6 +87,12 @@ export function ChainRow({ line: { step, depth, told }, runId, scale, selected }
             <span class="badge warn">paused</span>
           ) : (
             !step.finished && <span class="badge warn">unfinished</span>
+          )}
+          {isFolded && (
+            <span class={`badge folded ${hiddenProblems > 0 ? "warn" : "quiet"}`}>
+              {count(inner.length, "step")}
+              {hiddenProblems > 0 && `, ${count(hiddenProblems, "problem")}`}
+            </span>
           )}
           {step.retry_of !== null && <span class="badge quiet">retry</span>}
           {isDecision && step.reasoning_kind === "tested" && <span class="badge tested">cause tested</span>}

@@ -7,15 +7,15 @@ import { currentRoute, type Route, replaceRoute } from "../route.js";
 import { runsHref } from "../runs/runs-view.js";
 import { StepPanel } from "../step/step-panel.js";
 import { ChainRow } from "./chain-row.js";
+import { lineOf, useFolds } from "./folds.js";
 import { RunHead } from "./run-head.js";
-import { storyOf } from "./story.js";
+import { type ChainLine, storyOf } from "./story.js";
 import { scaleOf, Timeline } from "./timeline.js";
 
 export function RunView({ library, entry, route }: { library: Library; entry: Entry; route: Route }): VNode {
   const story = useMemo(() => storyOf(entry), [entry]);
   const { run, steps, lines, troubles } = story;
   const scale = useMemo(() => scaleOf(steps), [steps]);
-  const order = useMemo(() => lines.flatMap(({ step, told }) => (!told ? step.step : [])), [lines]);
   // Chosen once, so that a run that is still growing does not move away from its reader.
   const [opening] = useState(
     () =>
@@ -29,7 +29,22 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
     if (step) replaceRoute({ run: run.trace_id, step });
   };
   const now = (): number => Number(currentRoute().step ?? opening);
+  const { shown, isFolded, setFolded } = useFolds(lines, selected?.step);
+  const order = useMemo(() => numbersOf(shown), [shown]);
   const move = (by: number) => (): void => select(order[order.indexOf(now()) + by]);
+  const fold = (step: number | undefined): void => {
+    if (step === undefined) return;
+    if (lineOf(lines, now())?.within.includes(step)) select(step);
+    setFolded(step, true);
+  };
+  const foldNearest = (): void => {
+    const line = lineOf(lines, now());
+    fold(line?.inner.length && !isFolded(now()) ? now() : line?.within.at(-1));
+  };
+  const nextProblem = (): void => {
+    const all = numbersOf(lines);
+    select([...all.slice(all.indexOf(now()) + 1), ...all].find((step) => steps[step - 1]?.trouble));
+  };
   useEffect(() => {
     if (document.activeElement?.closest(".chain"))
       document.querySelector<HTMLElement>(".step[aria-current]")?.focus({ preventScroll: true });
@@ -41,7 +56,9 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
     ArrowUp: move(-1),
     Home: () => select(order[0]),
     End: () => select(order.at(-1)),
-    e: () => select([...order.slice(order.indexOf(now()) + 1), ...order].find((step) => steps[step - 1]?.trouble)),
+    ArrowLeft: foldNearest,
+    ArrowRight: () => lineOf(lines, now())?.inner.length && setFolded(now(), false),
+    e: nextProblem,
     Escape: () => location.assign(runsHref()),
   });
 
@@ -52,16 +69,31 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
         <section class="chain" aria-label="Decision chain">
           <Timeline steps={steps} scale={scale} selected={selected?.step} onSelect={select} />
           <Rows
-            items={lines}
+            items={shown}
+            printed={lines}
             height={46}
             label="Steps"
-            current={lines.findIndex(({ step, told }) => step === selected && !told)}
-            row={(line) => <ChainRow line={line} runId={run.trace_id} scale={scale} selected={selected?.step} />}
+            current={shown.findIndex(({ step, told }) => step === selected && !told)}
+            row={(line) => (
+              <ChainRow
+                line={line}
+                runId={run.trace_id}
+                scale={scale}
+                selected={selected?.step}
+                isFolded={line.inner.length > 0 && isFolded(line.step.step)}
+                onFold={() => (isFolded(line.step.step) ? setFolded(line.step.step, false) : fold(line.step.step))}
+              />
+            )}
           />
           <p class="hints wide">
             <span>
               <kbd>↑</kbd> <kbd>↓</kbd> step
             </span>
+            {lines.some(({ inner }) => inner.length > 0) && (
+              <span>
+                <kbd>←</kbd> <kbd>→</kbd> fold
+              </span>
+            )}
             <span>
               <kbd>e</kbd> next problem
             </span>
@@ -78,4 +110,8 @@ export function RunView({ library, entry, route }: { library: Library; entry: En
       </div>
     </div>
   );
+}
+
+function numbersOf(lines: ChainLine[]): number[] {
+  return lines.flatMap(({ step, told }) => (told ? [] : step.step));
 }

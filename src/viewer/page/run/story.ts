@@ -21,7 +21,10 @@ export interface Story {
 
 export interface ChainLine {
   step: StoryStep;
-  depth: number;
+  /** The tool steps that it runs inside, outermost first. */
+  within: number[];
+  /** The steps that run inside it, at any depth. */
+  inner: StoryStep[];
   /** Set for a line that stands for what the agent was told before this decision. */
   told?: { title: string; excerpt: string };
 }
@@ -83,13 +86,18 @@ export function titleOf(step: ChainStep): string {
 function linesOf(steps: StoryStep[]): ChainLine[] {
   const parentOf = ({ inside_step, step }: ChainStep): number => (inside_step && inside_step < step ? inside_step : 0);
   const children = new Map(groupBy(steps, parentOf).map((group) => [parentOf(group[0]), group]));
-  const under = (parent: number, depth: number): ChainLine[] =>
-    (children.get(parent) ?? []).flatMap((step) => [
-      ...(step.type === "llm_decision" ? (step.new_input ?? []) : [])
+  const under = (within: number[]): ChainLine[] =>
+    (children.get(within.at(-1) ?? 0) ?? []).flatMap((step) => {
+      const below = children.has(step.step) ? under([...within, step.step]) : [];
+      const told = (step.type === "llm_decision" ? (step.new_input ?? []) : [])
         .filter(({ kind }) => kind === "user" || kind === "task")
-        .map(({ kind, excerpt }) => ({ step, depth, told: { title: kind === "task" ? "Task" : "User", excerpt } })),
-      { step, depth },
-      ...under(step.step, depth + 1),
-    ]);
-  return under(0, 0);
+        .map(({ kind, excerpt }) => ({
+          step,
+          within,
+          inner: [],
+          told: { title: kind === "task" ? "Task" : "User", excerpt },
+        }));
+      return [...told, { step, within, inner: below.flatMap((line) => (line.told ? [] : line.step)) }, ...below];
+    });
+  return under([]);
 }

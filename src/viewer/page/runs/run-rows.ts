@@ -7,7 +7,7 @@ import { outcomeOf } from "../parts/badges.js";
 import { tokenTotal } from "../parts/figures.js";
 import type { Route } from "../route.js";
 
-export type RunRow = { group: [Entry, ...Entry[]] } | { entry: Entry; isRepeat: boolean };
+type RunRow = { group: [Entry, ...Entry[]] } | { entry: Entry; isRepeat: boolean };
 
 export const WITH_FAILED_STEP = "with a failed step";
 const SORTS: Record<string, (entry: Entry) => number | string | null> = {
