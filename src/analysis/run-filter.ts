@@ -1,6 +1,6 @@
 import { contentText } from "../trace/chat.js";
 import type { RunStatus } from "../trace/events.js";
-import type { RunOutline } from "../trace/outline.js";
+import type { RunDetails, RunOutline } from "../trace/outline.js";
 import type { Run, Step } from "../trace/run.js";
 import { additionsOf } from "./context/growing-prompts.js";
 import { fold, haystackOf } from "./evidence/match.js";
@@ -22,25 +22,28 @@ export interface RunFilter {
 }
 
 export function matchesFilter(run: Run, filter: RunFilter): boolean {
-  const { tool, tag, taskId, text } = filter;
+  const { tool, text } = filter;
   const chose = (step: Step): boolean =>
     step.type === "llm_decision" ? step.calls.some((call) => call.tool === tool) : step.tool === tool;
   return (
-    outlineMatches(run, filter) &&
+    outlineMatches(run, run, filter) &&
     (tool === undefined || run.steps.some(chose)) &&
-    (tag === undefined || run.tags.includes(tag)) &&
-    (taskId === undefined || run.task_id === taskId) &&
     (text === undefined || mentions(run, fold(text)))
   );
 }
 
-/** Whether `outlineMatches` is all that the filter asks. */
-export function outlineSuffices({ tool, tag, taskId, text }: RunFilter): boolean {
-  return (tool ?? tag ?? taskId ?? text) === undefined;
+/** How much of a run it takes to tell whether it matches. */
+export function needsOf({ tool, tag, taskId, text }: RunFilter): "outline" | "details" | "run" {
+  if ((tool ?? text) !== undefined) return "run";
+  return (tag ?? taskId) === undefined ? "outline" : "details";
 }
 
-export function outlineMatches(run: RunOutline, { model, status, since }: RunFilter): boolean {
+/** The conditions that need less than the whole run. */
+export function outlineMatches(run: RunOutline, details: RunDetails | undefined, filter: RunFilter): boolean {
+  const { model, status, since, tag, taskId } = filter;
   return (
+    (tag === undefined || details?.tags.includes(tag) === true) &&
+    (taskId === undefined || details?.task_id === taskId) &&
     (status === undefined || status.includes(run.status)) &&
     (since === undefined || (run.started_at !== null && run.started_at >= since)) &&
     (model === undefined || called(run, fold(model)))

@@ -1,9 +1,12 @@
 // Results go to standard output; progress, warnings and errors to standard error.
 import { once } from "node:events";
 import { escapeText } from "../analysis/wording/escape.js";
+import { escapeJson } from "../report/escape-json.js";
 import { wrap } from "../report/layout.js";
 import { redact } from "../report/redact.js";
 import { paletteOf, type Terminal, terminalOf } from "../report/terminal.js";
+
+const WRITE_BYTES = 256 * 1024;
 
 export function stdoutTerminal(): Terminal {
   return terminalOf(process.stdout, process.env);
@@ -18,16 +21,35 @@ export async function print(text: string): Promise<void> {
   if (!process.stdout.write(`${text}\n`)) await once(process.stdout, "drain");
 }
 
+/** Prints many small pieces in few writes. Fresh memory costs more than writing, so one buffer serves them all. */
+export async function printBytes(batches: AsyncIterable<Buffer[]>): Promise<void> {
+  const buffer = Buffer.allocUnsafe(WRITE_BYTES);
+  let used = 0;
+  // A failure reaches the stream's own error listener.
+  const write = (bytes: Buffer): Promise<unknown> => new Promise((done) => process.stdout.write(bytes, done));
+  for await (const pieces of batches) {
+    for (const piece of pieces) {
+      if (used + piece.length > WRITE_BYTES) {
+        await write(buffer.subarray(0, used));
+        used = 0;
+      }
+      if (piece.length > WRITE_BYTES) await write(piece);
+      else {
+        buffer.set(piece, used);
+        used += piece.length;
+      }
+    }
+  }
+  await write(buffer.subarray(0, used));
+}
+
 export function printJson(value: unknown): Promise<void> {
   return print(jsonText(value));
 }
 
 /** Redacted JSON, in which the characters that a terminal would obey are escapes. */
 export function jsonText(value: unknown): string {
-  return JSON.stringify(value, (_, inner) => (typeof inner === "string" ? redact(inner) : inner), 2).replace(
-    /[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return escapeJson(JSON.stringify(value, (_, inner) => (typeof inner === "string" ? redact(inner) : inner), 2));
 }
 
 /** Prints rendered text to standard error. */

@@ -7,6 +7,12 @@ export interface RunOutline
   steps: (DecisionOutline | Pick<ToolStep, "type">)[];
 }
 
+/** What `list --json` and the filters by label need besides. */
+export type RunDetails = Pick<
+  Run,
+  "harness" | "final_output" | "error" | "tags" | "task_id" | "trial" | "reward" | "lost_events"
+>;
+
 export interface DecisionOutline extends Pick<DecisionStep, "type" | "model" | "started_at" | "inside_step"> {
   reply: Pick<Reply, "model" | "usage"> | null;
 }

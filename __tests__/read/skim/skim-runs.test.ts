@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { createAgent } from "langchain";
-import { runTotals } from "../../../src/analysis/chain/run-summary.js";
+import { listedRun, runTotals } from "../../../src/analysis/chain/run-summary.js";
 import { loadPricer } from "../../../src/analysis/cost/pricer.js";
 import { matchesFilter, outlineMatches } from "../../../src/analysis/run-filter.js";
 import { readRuns } from "../../../src/read/read-runs.js";
@@ -10,26 +10,38 @@ import { cli } from "../../support/cli.js";
 import { call, inTurn, keyTool, traced } from "../../support/traced.js";
 import { fileOf, jsonl, lineOf, runLines, SEAL } from "../samples.js";
 
-async function factsOf(run) {
+async function factsOf(run, details) {
   const { trace_id, task, model, scripted, status, started_at } = run;
-  return { trace_id, task, model, scripted, status, started_at, ...runTotals(run, await loadPricer(run)) };
+  const price = await loadPricer(run);
+  if (!details) return { trace_id, task, model, scripted, status, started_at, ...runTotals(run, price) };
+  const { facts, harness } = listedRun(run, details, price);
+  return { ...facts, harness };
 }
 
-async function skim(file, filter = {}) {
+async function skim(file, detailed, filter = {}, isHeld = () => true) {
   const problems = [];
+  const listed = [];
   let parsed = 0;
-  const ofOutline = (run) => (outlineMatches(run, filter) ? factsOf(run) : null);
-  const ofRun = (run) => (++parsed && matchesFilter(run, filter) ? factsOf(run) : null);
-  const listed = await skimRuns([file], { ofOutline, ofRun }, (one) => problems.push(one)).catch(({ code }) => code);
+  const ofOutline = (run, details) => {
+    if (!outlineMatches(run, details, filter)) return null;
+    return isHeld() ? factsOf(run, details) : undefined;
+  };
+  const ofRun = (run) => (++parsed && matchesFilter(run, filter) ? factsOf(run, detailed && run) : null);
+  try {
+    for await (const batch of skimRuns([file], { detailed, ofOutline, ofRun }, (one) => problems.push(one)))
+      listed.push(...batch);
+  } catch ({ code }) {
+    return { result: { listed: code, problems }, parsed };
+  }
   return { result: { listed, problems }, parsed };
 }
 
-async function parse(file, filter = {}) {
+async function parse(file, detailed, filter = {}) {
   const problems = [];
   const listed = [];
   try {
     for await (const run of readRuns(file, { onProblem: (one) => problems.push(one) })) {
-      if (matchesFilter(run, filter)) listed.push(await factsOf(run));
+      if (matchesFilter(run, filter)) listed.push(await factsOf(run, detailed && run));
     }
   } catch ({ code }) {
     return { listed: code, problems };
@@ -38,7 +50,16 @@ async function parse(file, filter = {}) {
 }
 
 const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 6 });
-const text = fc.constantFrom("任务 😀", 'say "hi"\\', "a\nb", '{"step":1', ',"model":"x"', "", "paused");
+const text = fc.constantFrom(
+  "任务 😀",
+  'say "hi"\\',
+  "a\nb",
+  '{"step":1',
+  ',"model":"x"',
+  "",
+  "paused",
+  "长".repeat(400),
+);
 const model = fc.constantFrom("gpt-4o", "openai/o3", "claude-sonnet-4-5", "模型", 'a"b', null);
 const tokens = fc.option(fc.nat(300_000), { freq: 10 });
 const usage = fc
@@ -50,7 +71,21 @@ const usage = fc
   })
   .map((counts) => ({ ...counts }));
 const error = { name: "Error", message: "no" };
+// Some have the same length, so that only their bytes tell them apart.
+const system = fc.constantFrom(
+  ...["Be brief.", "Be quiet.", "简短"].map((content) => ({ message: { role: "system", content } })),
+  { message: { role: "developer", content: [{ type: "text", text: "Be brief." }] } },
+  { message: { role: "system" }, from: { content: 1 } },
+  undefined,
+);
+const tools = fc.constantFrom(
+  ...["a", "b"].map((name) => [{ id: 0, tool: { type: "function", function: { name } } }]),
+  [{ id: 0, tool: { type: "function", git_commit: null } }],
+  undefined,
+);
 const turn = fc.record({
+  system,
+  tools,
   model,
   served: maybe(model),
   usage: maybe(usage),
@@ -63,22 +98,34 @@ const turn = fc.record({
 const plan = fc.record({
   task: maybe(text),
   model,
+  stated: fc.option(fc.record({ system, tools, git_commit: fc.constantFrom(null, "abc", "abd") }), { freq: 2 }),
+  tags: fc.constantFrom(undefined, ["a"], ["b"]),
+  metadata: fc.constantFrom(undefined, { task_id: 1, trial: 0, reward: 0.5 }, { task_id: "2" }),
+  answer: fc.oneof(
+    fc.record({ output: maybe(text), outputs: fc.constantFrom(undefined, { output: "no" }) }),
+    fc.record({ output_from: fc.constantFrom(1, 3, 3, 5) }),
+  ),
   turns: fc.array(turn, { maxLength: 3 }),
   status: fc.constantFrom("ok", "ok", "ok", "error", "step_limit", "paused", "unfinished"),
   late: fc.constantFrom("no", "no", "no", "no", "sealed", "unsealed"),
 });
 
 /** The lines that the tracer would write. */
-function linesOf({ task, model, turns, status, late }, number) {
+function linesOf({ task, model, stated, tags, metadata, answer, turns, status, late }, number) {
   const lines = [];
   const write = (event, payload) => lines.push(lineOf(number, lines.length + 1, event, payload));
   const seal = () => write("seal", { ...SEAL, bytes: Buffer.byteLength(lines.join("")) });
-  const harness = { prompt: null, tools: null, limits: null, git_commit: null };
-  write("chain_start", { run: { format: 1, name: "agent", task, model, harness } });
-  for (const { model, served, usage, text, scripted, nested, end, next } of turns) {
+  const prompt = stated?.system ? { id: 0, ...stated.system } : null;
+  const harness = { prompt, tools: stated?.tools ?? null, limits: null, git_commit: stated?.git_commit ?? null };
+  write("chain_start", { run: { format: 1, name: "agent", task, model, harness, tags, metadata } });
+  for (const { model, system, tools, served, usage, text, scripted, nested, end, next } of turns) {
     const parent = nested ? write("tool_start", { tool: "subagent", input: "" }) : undefined;
-    const messages = [{ id: 0, message: { role: "user", content: "asked" } }];
-    const start = write("llm_start", { model, exact: true, scripted, parent, messages });
+    // The format gives no id twice.
+    const id = 2 * lines.length;
+    const asked = { id: id + 1, message: { role: "user", content: "asked" } };
+    const messages = [...(prompt ? [[0, 0]] : []), ...(system ? [{ id, ...system }] : []), asked];
+    const offered = tools?.map(({ tool }) => ({ id, tool }));
+    const start = write("llm_start", { model, exact: true, scripted, parent, messages, tools: offered });
     const reply = { start, generations: [text], model: served ?? undefined, usage };
     if (end === "llm_error") write(end, { ...reply, error });
     else if (end !== "none") write("llm_end", reply);
@@ -90,7 +137,8 @@ function linesOf({ task, model, turns, status, late }, number) {
     if (next === "custom") write("custom", { name: "n", data: { step: 1, model: text } });
   }
   if (status === "unfinished") return lines;
-  write(status === "error" ? "chain_error" : "chain_end", { status, error });
+  if (status === "error") write("chain_error", { status, error });
+  else write("chain_end", { status, error: status === "ok" ? undefined : error, ...answer });
   seal();
   if (late !== "no") write("tool_start", { tool: "late", input: "" });
   if (late === "sealed") seal();
@@ -114,36 +162,69 @@ const filter = fc.record(
   { requiredKeys: [] },
 );
 
-test("skimming lists what parsing lists, and reports the same problems", async () => {
-  let skimmed = 0;
-  const same = async (plans, order, damages, given, lineEnd) => {
-    const queues = plans.map(linesOf);
-    let lines = [...order.flatMap((at) => queues[at % queues.length].splice(0, 2)), ...queues.flat()];
-    for (const [kind, at, other] of damages)
-      if (lines.length > 0) lines = DAMAGE[kind](lines, at % lines.length, other);
-    const file = fileOf(lines.join(lineEnd));
-    for (const filter of [{}, given]) {
-      const { result, parsed } = await skim(file, filter);
-      expect(result).toEqual(await parse(file, filter));
-      if (filter !== given && Array.isArray(result.listed)) skimmed += result.listed.length - parsed;
-    }
-  };
-  const plans = fc.array(plan, { minLength: 1, maxLength: 5 });
-  const damages = fc.array(damage, { maxLength: 2 });
-  const property = fc.asyncProperty(plans, fc.array(fc.nat()), damages, filter, fc.constantFrom("\n", "\r\n"), same);
-  await fc.assert(property, { seed: 1, numRuns: 120 });
-  expect(skimmed).toBeGreaterThan(25);
-});
+const labels = fc.constantFrom({}, { tag: "a" }, { taskId: "1" });
 
-test("what the tracer writes is listed without being parsed", async () => {
-  const script = inTurn({ calls: [call("look", { key: "超时" })] }, "45");
-  const { model, callbacks, file } = await traced({ "gpt-4o": script });
-  const agent = createAgent({ model, tools: [keyTool("look", () => "超时 = 45")] });
-  await agent.invoke({ messages: [{ role: "user", content: '"超时"是多少？' }] }, { callbacks });
-  const { result, parsed } = await skim(file);
-  expect(parsed).toBe(0);
-  expect(result).toEqual(await parse(file));
-  expect(result.listed).toMatchObject([{ task: '"超时"是多少？', total_steps: 3, cost_usd: expect.any(Number) }]);
+test.each([false, true])(
+  "skimming lists what parsing lists, and reports the same problems (detailed: %s)",
+  async (detailed) => {
+    let skimmed = 0;
+    const same = async (plans, order, damages, given, labels, lineEnd) => {
+      const queues = plans.map(linesOf);
+      let lines = [...order.flatMap((at) => queues[at % queues.length].splice(0, 2)), ...queues.flat()];
+      for (const [kind, at, other] of damages)
+        if (lines.length > 0) lines = DAMAGE[kind](lines, at % lines.length, other);
+      const file = fileOf(lines.join(lineEnd));
+      const all = await skim(file, detailed);
+      expect(all.result).toEqual(await parse(file, detailed));
+      if (Array.isArray(all.result.listed)) skimmed += all.result.listed.length - all.parsed;
+      const filter = detailed ? { ...given, ...labels } : given;
+      let offered = 0;
+      const some = await skim(file, detailed, filter, () => offered++ % 2 === 0);
+      expect(some.result).toEqual(await parse(file, detailed, filter));
+    };
+    const plans = fc.array(plan, { minLength: 1, maxLength: 5 });
+    const damages = fc.array(damage, { maxLength: 2 });
+    const lineEnd = fc.constantFrom("\n", "\r\n");
+    const property = fc.asyncProperty(plans, fc.array(fc.nat()), damages, filter, labels, lineEnd, same);
+    await fc.assert(property, { seed: 1, numRuns: detailed ? 300 : 120 });
+    expect(skimmed).toBeGreaterThan(25);
+  },
+);
+
+test.each(["45", "四十五".repeat(400)])(
+  "what the tracer writes is listed without being parsed (%#)",
+  async (answer) => {
+    const script = inTurn({ calls: [call("look", { key: "超时" })] }, answer);
+    const { model, callbacks, file } = await traced({ "gpt-4o": script });
+    const agent = createAgent({ model, systemPrompt: "简短", tools: [keyTool("look", () => "超时 = 45")] });
+    const config = { callbacks, tags: ["nightly"], metadata: { task_id: "t1" } };
+    await agent.invoke({ messages: [{ role: "user", content: '"超时"是多少？' }] }, config);
+    for (const detailed of [false, true]) {
+      const { result, parsed } = await skim(file, detailed);
+      expect(parsed).toBe(0);
+      expect(result).toEqual(await parse(file, detailed));
+    }
+    const [listed] = JSON.parse((await cli(["list", file, "--json", "--tag", "nightly", "--task-id", "t1"])).stdout);
+    expect(listed).toMatchObject({
+      task: '"超时"是多少？',
+      final_output: answer,
+      harness: { system_prompt: "简短", tools: [{ function: { name: "look" } }] },
+      total_steps: 3,
+      cost_usd: expect.any(Number),
+    });
+    expect(JSON.parse((await cli(["explain", file, "--json"])).stdout)).toMatchObject(listed);
+  },
+);
+
+test("--json prints a run of any size on one line, escapes what a terminal obeys, and takes --limit", async () => {
+  const outputs = ["dropped", "\u009b2J\u202e", "长".repeat(100_000), ...Array(3).fill("x".repeat(100_000))];
+  const runs = outputs.map((output, at) =>
+    linesOf({ task: "t", model: "m", answer: { output }, turns: [], status: "ok", late: "no" }, at + 1),
+  );
+  const { stdout } = await cli(["list", "--json", "--limit", "5", fileOf(jsonl(...runs))]);
+  expect(JSON.parse(stdout).map(({ final_output }) => final_output)).toEqual(outputs.slice(1));
+  expect(stdout.trimEnd().split("\n")).toHaveLength(7);
+  expect(stdout).toContain("\\u009b2J\\u202e");
 });
 
 test("the table keeps the order of skimmed and parsed runs, and --limit takes the last", async () => {

@@ -1,68 +1,90 @@
 import type { Command } from "commander";
-import { runTotals } from "../../analysis/chain/run-summary.js";
-import type { RunSummary } from "../../analysis/chain/types.js";
-import { loadPricer } from "../../analysis/cost/pricer.js";
-import { summarizeRun } from "../../analysis/explain-run.js";
+import { listedRun, runTotals } from "../../analysis/chain/run-summary.js";
+import { loadPricer, type Pricer } from "../../analysis/cost/pricer.js";
 import { redactFacts } from "../../analysis/redact-run.js";
-import { matchesFilter, outlineMatches, outlineSuffices, type RunFilter } from "../../analysis/run-filter.js";
+import { matchesFilter, needsOf, outlineMatches, type RunFilter } from "../../analysis/run-filter.js";
 import { type Keep, skimRuns } from "../../read/skim/skim-runs.js";
 import { formatList, type ListRow, listRow } from "../../report/format-list.js";
+import { type JsonRow, JsonRows, jsonArray } from "../../report/list-json.js";
+import { redact } from "../../report/redact.js";
 import type { Settings } from "../../settings/settings.js";
-import type { RunOutline } from "../../trace/outline.js";
+import type { RunDetails, RunOutline } from "../../trace/outline.js";
 import { addFilterOptions } from "../filter-options.js";
 import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
-import { jsonText, print, printProgress, stdoutTerminal } from "../output.js";
+import { print, printBytes, printProgress, stdoutTerminal } from "../output.js";
 import { eachRun, problemPrinter, settingsOf, tracePaths } from "../traces.js";
 
 const LINES_PER_WRITE = 500;
+/** Skimmed runs wait in memory for the end of the input. Past this, the others are parsed, and printed one by one. */
+const MAX_HELD_BYTES = 256 * 2 ** 20;
 
 type ListOptions = TraceOptions & RunFilter & { limit?: number };
+
+/** How a run is shown. `details` are there for `--json`. */
+interface Rows<Row> {
+  of(run: RunOutline, price: Pricer, details: RunDetails | undefined): Row;
+  isFull?(): boolean;
+}
 
 export function define(command: Command): void {
   addFilterOptions(addTraceOptions(command, "all")).option("--limit <n>", "only the last n", positiveInteger);
   examples(command, "list", "list --status error,step_limit --since 7d", "list old-logs/ --tool read_file --json");
   command.action(async (traces: string[], options: ListOptions) => {
     const settings = settingsOf(command);
-    if (options.json) await printArray(summaries(traces, options, settings));
-    else await printTable((await rowsOf(traces, options, settings)).slice(-(options.limit ?? Infinity)));
+    if (options.json) {
+      const batches = batchesOf(traces, options, settings, jsonRows());
+      await printBytes(jsonArray(options.limit ? [await lastOf(batches, options.limit)] : batches));
+    } else {
+      const rows: Rows<ListRow> = { of: (run, price) => listRow(run, runTotals(run, price)) };
+      await printTable(await lastOf(batchesOf(traces, options, settings, rows), options.limit));
+    }
   });
 }
 
-async function* summaries(traces: string[], options: ListOptions, settings: Settings): AsyncGenerator<RunSummary> {
-  const last: RunSummary[] = [];
-  for await (const run of eachRun(traces, options, settings)) {
-    if (!matchesFilter(run, options)) continue;
-    const summary = await summarizeRun(run, { settings });
-    if (options.limit === undefined) yield summary;
-    else if (last.push(summary) > options.limit) last.shift();
-  }
-  yield* last;
+function jsonRows(): Rows<JsonRow> {
+  const rows = new JsonRows();
+  return {
+    of: (run, price, details) => rows.of(listedRun(run, details as RunDetails, price)),
+    isFull: () => rows.bytes > MAX_HELD_BYTES,
+  };
 }
 
-async function rowsOf(traces: string[], options: ListOptions, settings: Settings): Promise<ListRow[]> {
-  const rowOf = async (run: RunOutline): Promise<ListRow> =>
-    listRow(run, runTotals(run, await loadPricer(run, { settings })));
-  const keep: Keep<ListRow> = {
-    ofOutline: (outline) => (outlineMatches(outline, options) ? rowOf(outline) : null),
-    ofRun: (run) => (matchesFilter(run, options) ? rowOf(redactFacts(run)) : null),
+async function* batchesOf<Row>(
+  traces: string[],
+  options: ListOptions,
+  settings: Settings,
+  rows: Rows<Row>,
+): AsyncGenerator<Row[]> {
+  const needs = needsOf(options);
+  const rowOf = async (run: RunOutline, details: RunDetails | undefined): Promise<Row> =>
+    rows.of(run, await loadPricer(run, { settings }), details);
+  const keep: Keep<Row> = {
+    detailed: options.json === true || needs === "details",
+    ofOutline(outline, details) {
+      if (!outlineMatches(outline, details, options)) return null;
+      return rows.isFull?.() ? undefined : rowOf(outline, details);
+    },
+    ofRun(run) {
+      if (!matchesFilter(run, options)) return null;
+      const shown = redactFacts(run, { redactor: { text: redact } });
+      return rowOf(shown, shown);
+    },
   };
-  if (options.run === undefined && outlineSuffices(options))
-    return skimRuns(tracePaths(traces, settings), keep, problemPrinter());
-  const rows: ListRow[] = [];
+  if (options.run === undefined && needs !== "run")
+    return yield* skimRuns(tracePaths(traces, settings), keep, problemPrinter());
   for await (const run of eachRun(traces, options, settings)) {
     const row = await keep.ofRun(run);
-    if (row) rows.push(row);
+    if (row) yield [row];
   }
-  return rows;
 }
 
-async function printArray(summaries: AsyncIterable<RunSummary>): Promise<void> {
-  let held: string | undefined;
-  for await (const summary of summaries) {
-    await print(held === undefined ? "[" : `${held},`);
-    held = jsonText(summary);
+async function lastOf<Row>(batches: AsyncIterable<Row[]>, limit = Infinity): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const batch of batches) {
+    for (const row of batch) rows.push(row);
+    if (rows.length > 2 * limit) rows.splice(0, rows.length - limit);
   }
-  await print(held === undefined ? "[]" : `${held}\n]`);
+  return rows.slice(-limit);
 }
 
 async function printTable(rows: ListRow[]): Promise<void> {

@@ -127,6 +127,14 @@ export class Cursor {
     return name;
   }
 
+  /** Moves past the next `expected` on the line. */
+  skipToNext(expected: Buffer): boolean {
+    const at = this.#bytes.indexOf(expected, this.at);
+    if (at < 0 || at >= this.#end) return false;
+    this.at = at + expected.length;
+    return true;
+  }
+
   /** Moves past the last `expected` that begins from `from` back to `limit`. */
   skipToLast(expected: Literal, from: number, limit: number): boolean {
     const { first } = expected;

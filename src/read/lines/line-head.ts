@@ -17,7 +17,7 @@ const ID_LENGTH = 36;
 const USUAL_TIME_LENGTH = "1800000000.000".length;
 const CLOSE = 125;
 /** From the brace that closes the payload to the end of the line. */
-export const TAIL_LENGTH = HASH.length + 64 + '"}'.length;
+const TAIL_LENGTH = HASH.length + 64 + '"}'.length;
 
 /** The commonest first. */
 const NAMES: EventName[] = [
@@ -47,6 +47,9 @@ export class LineHead {
   traceId = "-".repeat(ID_LENGTH);
   /** Stands at the payload's opening brace. */
   readonly cursor = new Cursor();
+  /** Where the payload's text begins, and one past its closing brace. */
+  payloadStart = 0;
+  payloadEnd = 0;
   #timeAt = 0;
   #id = literal(this.traceId);
 
@@ -67,6 +70,8 @@ export class LineHead {
     if (!cursor.skip(EVENT) || !this.#takeEvent() || !cursor.holds(cursor.at + ID_LENGTH, PAYLOAD)) return false;
     if (!cursor.holds(cursor.at, this.#id) && !this.#takeId(bytes, cursor.at)) return false;
     cursor.at += ID_LENGTH + PAYLOAD.length;
+    this.payloadStart = cursor.at;
+    this.payloadEnd = end - TAIL_LENGTH + 1;
     const ends = this.event === "chain_end" || this.event === "chain_error";
     if (ends && !cursor.holds(cursor.at, ENDED_WELL) && bytes.subarray(cursor.at, end).includes(PAUSED)) return false;
     const next = bytes.indexOf(ANOTHER_START, cursor.at + 1);

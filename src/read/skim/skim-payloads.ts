@@ -17,6 +17,10 @@ const PARENT = literal(',"parent":');
 const START = literal('{"start":');
 const DECISION = literal('{"decision":');
 const STATUS = STATUSES.map((status) => ({ status, text: literal(`{"status":"${status}"`) }));
+const HARNESS = literal(',"harness":{');
+const COMMIT = Buffer.from(',"git_commit');
+const [NO_COMMIT, SOME_COMMIT] = [literal('commit":null}'), literal('commit":"')];
+const [ANSWER, STATE] = [literal(',"output":"'), literal(',"outputs":')];
 const BYTES = literal(',"bytes":');
 const [INPUT, OUTPUT, CACHED, REASONING] = [
   countOf(',"usage":{"input_tokens":'),
@@ -33,6 +37,17 @@ export function skimHeader(cursor: Cursor): { task: string; model: string | null
   const task = cursor.skip(TASK) ? cursor.string() : undefined;
   const model = nameOrNull(cursor, MODEL, NO_MODEL);
   return task === undefined || model === undefined ? undefined : { task, model };
+}
+
+/** Moves from after the header's `model` past its `harness`. A tool with a `git_commit` of its own defeats it. */
+export function skipHarness(cursor: Cursor): boolean {
+  if (!cursor.skip(HARNESS) || !cursor.skipToNext(COMMIT)) return false;
+  cursor.at -= "commit".length;
+  if (cursor.skip(NO_COMMIT)) return true;
+  if (!cursor.skip(SOME_COMMIT)) return false;
+  cursor.skipString();
+  cursor.at += "}".length;
+  return true;
 }
 
 export interface SkimmedDecision extends DecisionOutline {
@@ -52,7 +67,7 @@ export function skimStart(cursor: Cursor): number {
   return cursor.skip(START) ? cursor.number() : Number.NaN;
 }
 
-/** `end` is the brace that closes the payload. */
+/** `end` is one past the brace that closes the payload. */
 export function skimReply(cursor: Cursor, end: number): Pick<Reply, "model" | "usage"> | undefined {
   if (!cursor.skipToLast(MODEL, end - MIN_REPLY_TAIL, end - MAX_REPLY_TAIL)) return undefined;
   const model = cursor.name();
@@ -62,7 +77,7 @@ export function skimReply(cursor: Cursor, end: number): Pick<Reply, "model" | "u
     cached_tokens: count(cursor, CACHED),
     reasoning_tokens: count(cursor, REASONING),
   };
-  return model !== undefined && cursor.at + 1 === end ? { model, usage } : undefined;
+  return model !== undefined && cursor.at + "}}".length === end ? { model, usage } : undefined;
 }
 
 /** The `decision` of an `agent_action`, or NaN. */
@@ -72,6 +87,12 @@ export function skimDecision(cursor: Cursor): number {
 
 export function skimStatus(cursor: Cursor): RunStatus | undefined {
   return STATUS.find(({ text }) => cursor.skip(text))?.status;
+}
+
+/** The `output` that follows a status, where the run ended without an error. */
+export function skimAnswer(cursor: Cursor, end: number): string | undefined {
+  const answer = cursor.skip(ANSWER) ? cursor.string() : undefined;
+  return cursor.at + "}".length === end || cursor.skip(STATE) ? answer : undefined;
 }
 
 /** The `bytes` of a seal, or NaN. */

@@ -1,12 +1,11 @@
 // Outlines runs during the first pass. It vouches only for a run whose lines are all there, in order, in the tracer's
 // own layout and of the size that the seal states. Any other is left to be parsed.
-import type { EventOf } from "../../trace/events.js";
-import { leadingDecision, modelOf, type RunOutline } from "../../trace/outline.js";
-import { eventFault } from "../formats/check-event.js";
+import { leadingDecision, modelOf, type RunDetails, type RunOutline } from "../../trace/outline.js";
 import { isSeconds } from "../formats/time.js";
 import type { Line } from "../lines/line.js";
-import { type LineHead, TAIL_LENGTH } from "../lines/line-head.js";
-import { parseLine } from "../lines/parse-line.js";
+import type { LineHead } from "../lines/line-head.js";
+import { eventOf } from "./fold-payloads.js";
+import { DetailSkimmer, type OpenDetails } from "./skim-details.js";
 import {
   type SkimmedDecision,
   skimDecision,
@@ -22,6 +21,7 @@ interface OpenRun {
   outline: RunOutline;
   /** By the `step` of their `llm_start`. */
   decisions: (SkimmedDecision | undefined)[];
+  more: OpenDetails | undefined;
   lines: number;
   bytes: number;
 }
@@ -31,6 +31,7 @@ export interface Skimmed {
   /** That of its seal. A run with a later line is more than its outline. */
   position: number;
   outline: RunOutline;
+  details: RunDetails | undefined;
 }
 
 const TOOL_CALL = { type: "tool_call" } as const;
@@ -39,22 +40,27 @@ export class Skimmer {
   /** The runs that have been sealed, for the caller to take away. */
   readonly sealed: Skimmed[] = [];
   readonly #open = new Map<number, OpenRun>();
+  readonly #details: DetailSkimmer | undefined;
+
+  constructor(detailed: boolean) {
+    this.#details = detailed ? new DetailSkimmer() : undefined;
+  }
 
   /** Takes the line that `head` has just read. `isFirst` says that its run has had no other. */
   add(row: number, isFirst: boolean, head: LineHead, line: Line, position: number): void {
-    const run = isFirst ? this.#begin(row, head) : this.#open.get(row);
+    const run = isFirst ? this.#begin(row, head, line) : this.#open.get(row);
     if (!run) return;
     const isNext = head.step === ++run.lines;
-    if (isNext && head.event !== "seal" && (isFirst || apply(run, head, line))) {
+    if (isNext && head.event !== "seal" && (isFirst || (apply(run, head, line) && this.#addDetails(run, head, line)))) {
       run.bytes += line.end - line.start;
       return;
     }
     this.drop(row);
-    if (!isNext || head.event !== "seal" || skimSize(head.cursor, line.end - TAIL_LENGTH) !== run.bytes) return;
+    if (!isNext || head.event !== "seal" || skimSize(head.cursor, head.payloadEnd) !== run.bytes) return;
     const first =
       run.outline.model === null && leadingDecision(run.outline.steps.filter((step) => step.type === "llm_decision"));
     if (first) run.outline.model = modelOf(first);
-    this.sealed.push({ row, position, outline: run.outline });
+    this.sealed.push({ row, position, outline: run.outline, details: run.more?.details });
   }
 
   /** Gives up on a run. */
@@ -62,10 +68,12 @@ export class Skimmer {
     this.#open.delete(row);
   }
 
-  #begin(row: number, head: LineHead): OpenRun | undefined {
+  #begin(row: number, head: LineHead, line: Line): OpenRun | undefined {
     const timestamp = head.timestamp();
     const header = head.event === "chain_start" && isSeconds(timestamp) && skimHeader(head.cursor);
     if (!header) return undefined;
+    const more = this.#details?.begin(head, line);
+    if (this.#details && !more) return undefined;
     const outline: RunOutline = {
       trace_id: head.traceId,
       task: header.task,
@@ -76,9 +84,18 @@ export class Skimmer {
       ended_at: null,
       steps: [],
     };
-    const run = { outline, decisions: [], lines: 0, bytes: 0 };
+    const run = { outline, decisions: [], more, lines: 0, bytes: 0 };
     this.#open.set(row, run);
     return run;
+  }
+
+  /** Returns whether the event could be followed. */
+  #addDetails({ more }: OpenRun, head: LineHead, line: Line): boolean {
+    if (!more || !this.#details) return true;
+    if (head.event === "llm_start") return this.#details.request(more, head, line);
+    if (head.event === "chain_end" || head.event === "chain_error") return this.#details.end(more, head, line);
+    if (head.event === "llm_end") this.#details.reply(more, head, line);
+    return true;
   }
 }
 
@@ -97,7 +114,7 @@ function apply({ outline, decisions }: OpenRun, head: LineHead, line: Line): boo
     case "llm_end": {
       const decision = decisions[skimStart(cursor)];
       if (decision?.reply !== null) return false;
-      decision.reply = skimReply(cursor, line.end - TAIL_LENGTH) ?? parsedReply(line);
+      decision.reply = skimReply(cursor, head.payloadEnd) ?? parsedReply(head, line);
       return decision.reply !== null;
     }
     case "tool_start":
@@ -108,7 +125,7 @@ function apply({ outline, decisions }: OpenRun, head: LineHead, line: Line): boo
       return decisions[skimDecision(cursor)] !== undefined;
     case "chain_end":
     case "chain_error": {
-      const status = skimStatus(cursor);
+      const status = outline.ended_at === null ? skimStatus(cursor) : undefined;
       if (status) outline.status = status;
       outline.ended_at = head.timestamp();
       return status !== undefined && isSeconds(outline.ended_at);
@@ -118,9 +135,7 @@ function apply({ outline, decisions }: OpenRun, head: LineHead, line: Line): boo
   }
 }
 
-function parsedReply(line: Line): SkimmedDecision["reply"] {
-  const record = parseLine(line).objects[0]?.record;
-  if (!record || eventFault(record)) return null;
-  const { model = null, usage = null } = (record as unknown as EventOf<"llm_end">).payload;
-  return { model, usage };
+function parsedReply({ step, payloadStart, payloadEnd }: LineHead, { bytes }: Line): SkimmedDecision["reply"] {
+  const payload = eventOf("llm_end", step, bytes.toString("utf8", payloadStart, payloadEnd))?.payload;
+  return payload ? { model: payload.model ?? null, usage: payload.usage ?? null } : null;
 }
