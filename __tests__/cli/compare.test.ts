@@ -15,7 +15,7 @@ test("a matrix runs with bounded concurrency, and one model's failure leaves the
     return "Hello.";
   };
   const { gateway } = await traced({ "scripted-a": slow });
-  const settings = `[api]\nbase_url = "${gateway.url}"\n[models.candidates]\na = "scripted-a"\ngone = "scripted-gone"\nlocked = { id = "x", api_key_env = "UNSET_KEY" }`;
+  const settings = `[api]\nbase_url = "${gateway.url}"\n[models.candidates]\na = "scripted-a"\ngone = "scripted-gone"\nold = "scripted-gone"\nlocked = { id = "x", api_key_env = "UNSET_KEY" }`;
   const cwd = scratch({ "config/agent_settings.toml": settings });
   const { code, stdout, stderr } = await cli(
     ["run", "Hi", "--model", "a，gone, locked", "--repeat", "5", "--concurrency", "2", "--json"],
@@ -33,6 +33,7 @@ test("a matrix runs with bounded concurrency, and one model's failure leaves the
     failures: [{ model: "locked" }],
   });
   const read = JSON.parse((await cli(["compare", "--model", "scripted-a", "--json"], { cwd })).stdout);
+  expect(JSON.parse((await cli(["list", "--model", "old", "--json"], { cwd })).stdout)).toHaveLength(5);
   expect(read.models).toEqual(made.models.slice(0, 1));
 });
 

@@ -197,7 +197,7 @@ describe("why", () => {
   });
 
   test("a run on a model that is not in the settings goes nowhere unless one is named", async () => {
-    const { subject, gateway, probes } = await recorded(byLedgers, { more: { "scripted-other": byLedgers } });
+    const { subject, gateway, probes, run } = await recorded(byLedgers, { more: { "scripted-other": byLedgers } });
     const config = gateway.settings({
       models: { default: "scripted-other", candidates: { scripted: "scripted-other" } },
     });
@@ -207,6 +207,7 @@ describe("why", () => {
       verdict: "cause",
       model: "scripted-other",
     });
+    expect((await explainRun(await run())).steps[2].reasoning_kind).toBeNull();
   });
 
   test("a pattern that the reply lacks, and text that was never recorded, are refused before any call", async () => {

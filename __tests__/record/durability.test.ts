@@ -117,3 +117,14 @@ test("processes that share a file never mix their lines", async () => {
     expect(bytes).toBeLessThan(1_000_000);
   },
 );
+
+(existsSync("/proc/self") ? test : test.skip)(
+  "a folder that cannot be made costs one warning, and no wait",
+  async () => {
+    const { stdout, stderr } = await inProcess(
+      `console.log(await echo.invoke("on", { callbacks: [tracer()] }));`,
+      "/proc/no/such/trace.jsonl",
+    );
+    expect([stdout, stderr.match(/DecisionTracerWarning/g).length]).toEqual(["on\n", 1]);
+  },
+);

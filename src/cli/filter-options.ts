@@ -1,26 +1,34 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { RunStatus } from "../trace/events.js";
+import { RUN_STATUSES, type RunStatus } from "../trace/events.js";
 import { commaList } from "./options.js";
+import { settingsOf } from "./traces.js";
 
-const STATUSES: RunStatus[] = ["ok", "error", "step_limit", "aborted", "paused", "unfinished"];
 const SECONDS: Record<string, number> = { m: 60, h: 3600, d: 86_400 };
 
 /** The options that make a `RunFilter`. */
 export function addFilterOptions(command: Command): Command {
   return command
-    .option("--model <text>", "only runs whose model's id holds this")
-    .option("--status <list>", `only these: ${STATUSES.join(", ")}`, statuses)
+    .option("--model <key>", "only runs of this model: a key from the settings, or part of an id")
+    .option("--status <list>", `only these: ${RUN_STATUSES.join(", ")}`, statuses)
     .option("--tool <name>", "only runs that chose this tool")
     .option("--tag <tag>", "only runs with this tag")
     .option("--task-id <id>", "only runs of this task")
     .option("--text <text>", "only runs that mention this")
-    .option("--since <time>", "only runs since a date, or within 30m, 12h, 7d", since);
+    .option("--since <time>", "only runs since a date, or within 30m, 12h, 7d", since)
+    .hook("preAction", modelKeyToId);
+}
+
+/** A key that is part of its own id, such as `gpt`, finds its runs as it is, and those of like models too. */
+function modelKeyToId(command: Command): void {
+  const key: string | undefined = command.getOptionValue("model");
+  const id = key === undefined ? undefined : settingsOf(command).models.candidates.get(key)?.id;
+  if (key && id && !id.includes(key)) command.setOptionValue("model", id);
 }
 
 function statuses(text: string): RunStatus[] {
   const names = commaList(text) as RunStatus[];
-  if (names.every((name) => STATUSES.includes(name))) return names;
-  throw new InvalidArgumentError(`The statuses are ${STATUSES.join(", ")}.`);
+  if (names.every((name) => RUN_STATUSES.includes(name))) return names;
+  throw new InvalidArgumentError(`The statuses are ${RUN_STATUSES.join(", ")}.`);
 }
 
 function since(text: string): number {

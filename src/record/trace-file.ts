@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, statSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../errors/message-of.js";
 import { warn } from "../errors/warn.js";
+import { makeFolder } from "../settings/make-folder.js";
 import type { Payloads } from "../trace/events.js";
 
 /** A descriptor is held this long at most, so a forgotten tracer leaks none and a rotated file is let go. */
@@ -85,7 +86,7 @@ export class TraceFile {
 
   #open(): number {
     if (open.size >= MAX_OPEN) open.values().next().value?.release();
-    mkdirSync(dirname(this.path), { recursive: true });
+    makeFolder(dirname(this.path));
     const fd = openSync(this.path, "a+", 0o600);
     this.#held = { fd, inode: 0, timer: setTimeout(() => this.release(), HOLD_MS).unref() };
     open.add(this);

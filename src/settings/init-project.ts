@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
 import { loadSettings } from "./load-settings.js";
+import { makeFolder } from "./make-folder.js";
 import { SETTINGS_PATH, type Settings } from "./settings.js";
 import { PLACEHOLDERS } from "./trace-path.js";
 
@@ -21,7 +22,7 @@ export function initProject({ config }: { config?: string } = {}): InitResult {
   const created = !existsSync(file);
   try {
     if (created) {
-      mkdirSync(dirname(file), { recursive: true });
+      makeFolder(dirname(file));
       writeFileSync(file, readFileSync(new URL(`../../${SETTINGS_PATH}`, import.meta.url)), { flag: "wx" });
     }
     return { file, created, ignored: ignoreTraces(loadSettings({ config: file })) };

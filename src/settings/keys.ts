@@ -1,10 +1,11 @@
 // The Ed25519 keys that seal and verify traces. They come from the user, never from a trace.
 import { createPrivateKey, createPublicKey, generateKeyPairSync, hash, type KeyObject } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
+import { makeFolder } from "./make-folder.js";
 
 export interface Key {
   key: KeyObject;
@@ -51,7 +52,7 @@ export function generateKeyPair({ folder }: { folder?: string } = {}): KeyPairFi
   }
   const { privateKey, publicKey } = generateKeyPairSync("ed25519");
   try {
-    mkdirSync(target, { recursive: true, mode: 0o700 });
+    makeFolder(target, 0o700);
     writeFileSync(private_key_file, privateKey.export({ type: "pkcs8", format: "pem" }), { mode: 0o600, flag: "wx" });
     writeFileSync(public_key_file, publicKey.export({ type: "spki", format: "pem" }), { flag: "wx" });
   } catch (error) {

@@ -13,7 +13,8 @@ export const OMITTED = "[omitted]";
 /** Why recorded data differs from the original: a secret, a value JSON cannot hold, or a privacy switch. */
 export type Alteration = "redacted" | "marker" | "omitted";
 
-export type RunStatus = "ok" | "error" | "step_limit" | "aborted" | "paused" | "unfinished";
+export const RUN_STATUSES = ["ok", "error", "step_limit", "aborted", "paused", "unfinished"] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
 
 export interface RecordedError {
   name: string;

@@ -28,7 +28,9 @@ export function parseReact(text: string): ReactReply | null {
       .trim() || null;
   const rest = text.slice(first.index + first[0].length);
   if (!action) return { thought, action: null, answer: first[0].includes("Final") ? rest.trim() : null };
-  const input = beforeObservation(rest).trim().replace(/^"([^"]*)"$/, "$1");
+  const input = beforeObservation(rest)
+    .trim()
+    .replace(/^"([^"]*)"$/, "$1");
   return { thought, action: { tool: (action[1] ?? "").trim(), input }, answer: null };
 }
 

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, rename, rm, stat, writeFile } from "node:fs/promises";
+import { open, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
+import { makeFolder } from "../settings/make-folder.js";
 import { collectView, type ViewOptions } from "./data/collect-view.js";
 import { pageHtml, REPORT_MARK } from "./html.js";
 
@@ -37,7 +38,7 @@ export async function writeReport(
   // A new file takes the old one's place, since an old one would keep its permissions.
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
-    await mkdir(dirname(file), { recursive: true });
+    makeFolder(dirname(file));
     await writeFile(draft, html, { mode: 0o600, flag: "wx" });
     await rename(draft, file);
   } catch (cause) {

@@ -7,7 +7,7 @@ import { sourceFinder } from "../evidence/source-finder.js";
 import { toolEvidence } from "../evidence/tool-evidence.js";
 import { excerpt } from "./excerpt.js";
 import { newInput } from "./new-input.js";
-import { readReply } from "./reasoning.js";
+import { readReply, testedSteps } from "./reasoning.js";
 import type { ChainDecision, ChainStep, ChainToolCall } from "./types.js";
 
 /** Reads the run once, and returns a function that explains any of its steps. */
@@ -40,7 +40,7 @@ export function decisionFacts(
     tool_calls: calls,
     reasoning_trace: reason?.text ?? null,
     reasoning_source: reason?.source ?? null,
-    reasoning_kind: findings.some(({ verdict }) => verdict === "cause") ? "tested" : reason && "stated",
+    reasoning_kind: own.length > 0 && testedSteps(run).has(step.step) ? "tested" : reason && "stated",
     findings,
     finish_reason: reply?.finish_reason ?? null,
     usage: reply?.usage ?? null,

@@ -1,6 +1,6 @@
 import { OMITTED } from "../../trace/events.js";
 import { parseReact } from "../../trace/react-text.js";
-import type { DecisionStep } from "../../trace/run.js";
+import type { DecisionStep, Run } from "../../trace/run.js";
 
 export type ReasoningSource = "reasoning_field" | "think_tags" | "react_thought" | "text_beside_call";
 
@@ -36,4 +36,13 @@ export function splitThinking(text: string): { thinking: string | null; rest: st
   // An answer that speaks of the tags, or quotes one, has no thinking in it.
   if (!open && /<think(?:ing)?>|[`"']$/.test(thinking)) return { thinking: null, rest: text };
   return { thinking, rest: text.slice(close.index + close[0].length).trimStart() };
+}
+
+/** The decisions whose cause `why` has confirmed. What moves another model is no reason for this one's decision. */
+export function testedSteps({ findings, steps }: Run): Set<number> {
+  const own = findings.filter(({ step, model, verdict }) => {
+    const decision = steps[step - 1];
+    return verdict === "cause" && decision?.type === "llm_decision" && (decision.model ?? model) === model;
+  });
+  return new Set(own.map(({ step }) => step));
 }

@@ -1,10 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Command, Option } from "commander";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { messageOf } from "../../errors/message-of.js";
 import { checkBlocks } from "../../report/check-blocks.js";
 import { toJunit } from "../../report/junit.js";
+import { makeFolder } from "../../settings/make-folder.js";
 import { interruptSignal } from "../interrupt.js";
 import { addJsonOption, commaList, configArguments, configOf, examples, positiveInteger } from "../options.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
@@ -21,7 +22,7 @@ interface Options extends FormatOptions {
 
 function writeJunit(file: string, xml: string): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
+    makeFolder(dirname(file));
     writeFileSync(file, xml);
   } catch (cause) {
     const problem = `Cannot write ${file} (${messageOf(cause)}).`;

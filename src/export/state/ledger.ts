@@ -1,7 +1,8 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { messageOf } from "../../errors/message-of.js";
+import { makeFolder } from "../../settings/make-folder.js";
 import { parseJson } from "../../trace/json.js";
 import { takeLock } from "./lock.js";
 
@@ -30,7 +31,7 @@ export class Ledger {
   constructor(folder: string, destinationId: string) {
     this.#file = join(folder, `${destinationId}.sent`);
     this.close = this.#guarded(() => {
-      if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+      if (makeFolder(folder)) writeFileSync(join(folder, ".gitignore"), "*\n");
       const text = existsSync(this.#file) ? readFileSync(this.#file, "utf8") : "";
       for (const [, id, entry] of text.matchAll(/^(.*)\t(.*)$/gm)) this.#entries.set(id as string, entry as string);
       return takeLock(join(folder, `${destinationId}.lock`));

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { parseBaseline } from "../../analysis/check/baseline-text.js";
 import type { SteadyOptions } from "../../analysis/check/steady.js";
 import type { Baseline } from "../../analysis/check/types.js";
+import { makeFolder } from "../../settings/make-folder.js";
 
 export const BASELINE_SUFFIX = ".baseline.json";
 export const RECORDING_SUFFIX = ".recording.jsonl";
@@ -35,7 +36,7 @@ export function readBaseline(file: string): Baseline | null {
 /** Leaves the old file or the new one, never a part. */
 export function writeWhole(file: string, text: string): void {
   const draft = `${file}.${process.pid}.tmp`;
-  mkdirSync(dirname(file), { recursive: true });
+  makeFolder(dirname(file));
   writeFileSync(draft, text);
   renameSync(draft, file);
 }

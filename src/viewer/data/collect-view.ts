@@ -1,6 +1,7 @@
 import { basename, resolve } from "node:path";
 import { hasFailed } from "../../analysis/audit/items/tool-failure.js";
 import type { Audit, AuditFinding } from "../../analysis/audit/types.js";
+import { testedSteps } from "../../analysis/chain/reasoning.js";
 import { runSummary } from "../../analysis/chain/run-summary.js";
 import { compareRuns } from "../../analysis/compare/compare-runs.js";
 import { loadPricer, type Pricer } from "../../analysis/cost/pricer.js";
@@ -73,13 +74,13 @@ export async function collectView(
 }
 
 function listRun(run: Run, price: Pricer, pool: Pool): Omit<ListedRun, "file"> {
-  const { trace_id, model, scripted, status, started_at, steps, findings } = run;
+  const { trace_id, model, scripted, status, started_at, steps } = run;
   const { total_steps, total_latency_ms, usage, cost_usd, at_least, tool_sequence } = runSummary(run, price);
   return {
     ...{ trace_id, model, scripted, status, started_at },
     ...{ total_steps, total_latency_ms, usage, cost_usd, at_least, tool_sequence },
     failed_steps: steps.filter((step) => (step.type === "tool_call" ? hasFailed(step) : step.error)).length,
-    has_cause: findings.some(({ verdict }) => verdict === "cause"),
+    has_cause: testedSteps(run).size > 0,
     costs: steps.map((step) => (step.type === "llm_decision" ? price(step) : null)),
     packed: packRun(shorten(run), pool),
   };

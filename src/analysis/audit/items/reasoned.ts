@@ -1,20 +1,12 @@
 import { OMITTED } from "../../../trace/events.js";
-import type { Finding } from "../../../trace/finding.js";
 import type { Run } from "../../../trace/run.js";
-import { readReply } from "../../chain/reasoning.js";
+import { readReply, testedSteps } from "../../chain/reasoning.js";
 import type { Flag, Outcome } from "../types.js";
 import { LEFT_OUT, outcome, unseenSteps } from "./outcome.js";
 
 /** Which decisions to use a tool have neither a stated nor a tested reason? */
 export function reasoned(run: Run): Outcome {
-  // What moves another model is no reason for this one's decision.
-  const isOwn = ({ step, model }: Finding): boolean => {
-    const decision = run.steps[step - 1];
-    return decision?.type === "llm_decision" && (decision.model ?? model) === model;
-  };
-  const tested = new Set(
-    run.findings.filter((finding) => finding.verdict === "cause" && isOwn(finding)).map(({ step }) => step),
-  );
+  const tested = testedSteps(run);
   const flags: Flag[] = [];
   let unchecked = unseenSteps(run);
   for (const step of run.steps) {
