@@ -2,7 +2,7 @@ import { checkRun } from "../analysis/audit/check-run.js";
 import { reproducibility } from "../analysis/audit/items/reproducible.js";
 import { type RunOutcomes, tallyAudit } from "../analysis/audit/tally.js";
 import type { Audit, AuditFinding, Outcome } from "../analysis/audit/types.js";
-import { groupBy } from "../analysis/compare/group-by.js";
+import { groupBy } from "../analysis/group-by.js";
 import { redactRun } from "../analysis/redact-run.js";
 import { indexRuns } from "../read/index-runs.js";
 import { problemSink } from "../read/problems.js";

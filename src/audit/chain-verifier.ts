@@ -1,5 +1,5 @@
 import type { Flag, Outcome } from "../analysis/audit/types.js";
-import { groupBy } from "../analysis/compare/group-by.js";
+import { groupBy } from "../analysis/group-by.js";
 import type { Key } from "../settings/keys.js";
 import { type ChainLine, follows, isSignedBy, type Seal, sealOf } from "./chain-line.js";
 

@@ -48,7 +48,7 @@ export function printJson(value: unknown): Promise<void> {
 }
 
 /** Redacted JSON, in which the characters that a terminal would obey are escapes. */
-export function jsonText(value: unknown): string {
+function jsonText(value: unknown): string {
   return escapeJson(JSON.stringify(value, (_, inner) => (typeof inner === "string" ? redact(inner) : inner), 2));
 }
 

@@ -1,6 +1,6 @@
 import type { Change, CheckResult, RunVerdict, TaskCheck } from "../analysis/check/types.js";
 import { changeDiff, changeTitle, departureTitle, lineDiff } from "../analysis/check/wording.js";
-import { groupBy } from "../analysis/compare/group-by.js";
+import { groupBy } from "../analysis/group-by.js";
 import { commandLine } from "../analysis/wording/shell.js";
 import { count, shortId } from "../analysis/wording/units.js";
 import type { Block, Tone } from "./document/blocks.js";

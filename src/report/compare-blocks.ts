@@ -1,6 +1,6 @@
 import type { Divergence } from "../analysis/compare/divergence.js";
-import { groupBy } from "../analysis/compare/group-by.js";
 import type { Comparison, ModelComparison, Repeats, TaskComparison } from "../analysis/compare/types.js";
+import { groupBy } from "../analysis/group-by.js";
 import { rateText } from "../analysis/wording/finding-text.js";
 import { count, dollars, duration, shortId } from "../analysis/wording/units.js";
 import type { Block, TableColumn } from "./document/blocks.js";
@@ -204,7 +204,7 @@ function repeatBlocks({ model, paths, agreement, stable, first_split, passes, ru
   ];
 }
 
-export function pathText(tools: string[], joint = " > "): string {
+function pathText(tools: string[], joint = " > "): string {
   const repeats: [string, number][] = [];
   for (const tool of tools) {
     const last = repeats.at(-1);

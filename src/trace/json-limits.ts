@@ -1,6 +1,6 @@
 /** Far deeper than real data, and far from where recursive code runs out of stack. */
-export const MAX_NESTING = 256;
-export const MAX_CONTAINERS = 5_000_000;
+const MAX_NESTING = 256;
+const MAX_CONTAINERS = 5_000_000;
 
 const QUOTE = 34;
 const BACKSLASH = 92;

@@ -22,7 +22,7 @@ export function stepExplainer(run: Run, price: Pricer): (step: Step) => ChainSte
 }
 
 /** What a decision shows by itself, without reading its context. */
-export function decisionFacts(
+function decisionFacts(
   run: Run,
   step: DecisionStep,
 ): Omit<ChainDecision, "input_summary" | "new_input" | "dropped_messages" | "cost_usd"> {
@@ -47,7 +47,7 @@ export function decisionFacts(
   };
 }
 
-export function toolFacts({ output, artifact: _, ...step }: ToolStep): Omit<ChainToolCall, "evidence"> {
+function toolFacts({ output, artifact: _, ...step }: ToolStep): Omit<ChainToolCall, "evidence"> {
   return { ...step, output_summary: excerpt(output ?? ""), rejected: step.inferred && step.error !== null };
 }
 

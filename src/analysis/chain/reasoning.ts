@@ -28,7 +28,7 @@ export function readReply({ reply, calls }: Pick<DecisionStep, "reply" | "calls"
 }
 
 /** Some chat templates put the opening tag in the prompt, and a reply that is cut off has no closing one. */
-export function splitThinking(text: string): { thinking: string | null; rest: string } {
+function splitThinking(text: string): { thinking: string | null; rest: string } {
   const open = /^\s*<think(?:ing)?>/.exec(text)?.[0].length;
   const close = /<\/think(?:ing)?>/.exec(text);
   if (!close) return open ? { thinking: text.slice(open), rest: "" } : { thinking: null, rest: text };

@@ -1,12 +1,12 @@
 import type { Run } from "../../trace/run.js";
 import { totalsOf } from "../cost/totals.js";
 import { type ExplainOptions, summarizeRun } from "../explain-run.js";
+import { groupBy } from "../group-by.js";
 import { redactCalls } from "../redact-run.js";
 import { mean, median, passHatK, rateOf } from "../statistics.js";
 import { textPattern } from "../text-pattern.js";
 import { compareTask } from "./compare-task.js";
 import { type Digest, digestOf } from "./digest.js";
-import { groupBy } from "./group-by.js";
 import type { Comparison, ModelComparison, TaskComparison } from "./types.js";
 
 export interface CompareOptions extends ExplainOptions {

@@ -1,8 +1,8 @@
+import { groupBy } from "../group-by.js";
 import { rateOf } from "../statistics.js";
 import { differencesFrom } from "./differences.js";
 import { type Digest, hasPath } from "./digest.js";
 import { align, type Divergence, firstDivergence } from "./divergence.js";
-import { groupBy } from "./group-by.js";
 import { callsKey, turnText } from "./turns.js";
 import type { Alignment, Difference, Path, Repeats, TaskComparison } from "./types.js";
 

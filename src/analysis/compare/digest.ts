@@ -1,6 +1,6 @@
 import { OMITTED } from "../../trace/events.js";
-import type { Run, ToolStep } from "../../trace/run.js";
-import { hasFailed } from "../audit/items/tool-failure.js";
+import type { Run } from "../../trace/run.js";
+import { isToolError } from "../audit/items/tool-failure.js";
 import { excerpt } from "../chain/excerpt.js";
 import type { RunSummary } from "../chain/types.js";
 import { plainText } from "../text-pattern.js";
@@ -28,51 +28,34 @@ const ANSWER_LENGTH = 160;
 export const PASS = 1 - 1e-6;
 
 export function digestOf(run: Run, summary: RunSummary, expected?: (answer: string) => boolean): Digest {
-  const {
-    trace_id,
-    model,
-    trial,
-    status,
-    scripted,
-    usage,
-    cost_usd,
-    total_steps,
-    total_latency_ms,
-    tool_sequence,
-    final_output,
-  } = summary;
+  const { trace_id, status, final_output } = summary;
   const task = summary.task === OMITTED ? null : summary.task;
-  // Format 1 records which calls failed. Other logs seldom do, so there the result's words count too.
-  const isError = (step: ToolStep): boolean => (run.source === "trace" ? step.error !== null : hasFailed(step));
+  // A live replay was partly copied and perhaps edited, and a resumed run is half of one: neither repeats its task.
+  const apart = run.replay_of ? "replay" : run.resume && "resumed";
   const passed = expected
     ? status === "ok" && expected(final_output ?? "")
     : run.reward === null
       ? null
       : run.reward >= PASS;
   return {
-    ...{
-      trace_id,
-      model,
-      trial,
-      status,
-      passed,
-      scripted,
-      usage,
-      cost_usd,
-      total_steps,
-      total_latency_ms,
-      tool_sequence,
-    },
-    // A live replay was partly copied and perhaps edited, so it is no repeat of its task.
-    taskKey: run.replay_of ? trace_id : taskKeyOf(run),
-    textKey: run.replay_of ? trace_id : taskKeyOf({ ...run, task_id: null }),
-    task_id: run.replay_of
-      ? `replay ${trace_id.slice(0, 8)}`
-      : (run.task_id ?? (task === null ? trace_id : excerpt(task))),
+    trace_id,
+    status,
+    passed,
+    model: summary.model,
+    trial: summary.trial,
+    scripted: summary.scripted,
+    usage: summary.usage,
+    cost_usd: summary.cost_usd,
+    total_steps: summary.total_steps,
+    total_latency_ms: summary.total_latency_ms,
+    tool_sequence: summary.tool_sequence,
+    taskKey: apart ? trace_id : taskKeyOf(run),
+    textKey: apart ? trace_id : taskKeyOf({ ...run, task_id: null }),
+    task_id: apart ? `${apart} ${trace_id.slice(0, 8)}` : (run.task_id ?? (task === null ? trace_id : excerpt(task))),
     task: task && excerpt(task),
     answer: final_output && excerpt(final_output, ANSWER_LENGTH),
     answerKey: plainText(final_output ?? ""),
-    tool_errors: run.steps.filter((step) => step.type === "tool_call" && isError(step)).length,
+    tool_errors: run.steps.filter((step) => step.type === "tool_call" && isToolError(run, step)).length,
     turns: turnsOf(run),
   };
 }

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { groupBy } from "./group-by.js";
+import { groupBy } from "../group-by.js";
 import { callsKey, type Turn, toolsKey, turnText } from "./turns.js";
 
 export interface Divergence {

@@ -1,7 +1,7 @@
 import { escapeText } from "./escape.js";
 
 /** One word for a POSIX shell. */
-export function shellQuote(word: string): string {
+function shellQuote(word: string): string {
   return /^[\p{L}\p{N}_./][\p{L}\p{N}_./:@%+=,-]*$|^--?[\w-]+$/u.test(word)
     ? word
     : `'${word.replaceAll("'", "'\\''")}'`;

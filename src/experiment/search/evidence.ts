@@ -16,8 +16,8 @@ export function rate({ hits, samples }: Tally): number {
 }
 
 /** Beta priors, as imagined samples: the decision is usual with its cause and rare without. */
-export const USUAL: Tally = { hits: 4.4, samples: 5 };
-export const RARE: Tally = { hits: 0.6, samples: 5 };
+const USUAL: Tally = { hits: 4.4, samples: 5 };
+const RARE: Tally = { hits: 0.6, samples: 5 };
 const ANY: Tally = { hits: 1, samples: 2 };
 
 /** The log probability of some outcomes, averaged over the unknown rate behind them. */

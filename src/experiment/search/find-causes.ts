@@ -5,7 +5,7 @@ import { Halt, Sampler } from "./sampler.js";
 import { rank, theorize } from "./theorize.js";
 import type { Cause, SearchOptions, SearchResult, Theory } from "./types.js";
 
-export type { Cause, Probe, SearchOptions, SearchResult, Tally } from "./types.js";
+export type { Cause, Probe, SearchOptions, SearchResult } from "./types.js";
 
 const CONFIRMATION_SHARE = 0.2;
 

@@ -4,7 +4,7 @@ import { readChunks } from "./read-chunks.js";
 import { Refusal } from "./refusal.js";
 import { type Entry, locate, type Workspace } from "./workspace.js";
 
-export const MAX_ENTRIES = 500;
+const MAX_ENTRIES = 500;
 
 export async function listDirectory(workspace: Workspace, { path }: { path?: string }): Promise<string> {
   const folder = locate(workspace, path ?? ".");

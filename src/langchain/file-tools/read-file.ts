@@ -2,7 +2,7 @@ import { readChunks } from "./read-chunks.js";
 import { Refusal } from "./refusal.js";
 import { type Entry, locate, type Workspace } from "./workspace.js";
 
-export const PAGE_BYTES = 32_000;
+const PAGE_BYTES = 32_000;
 const NEWLINE = 0x0a;
 
 export interface ReadRequest {

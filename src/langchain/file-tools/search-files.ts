@@ -4,7 +4,7 @@ import { matchingLines } from "./matching-lines.js";
 import { Refusal } from "./refusal.js";
 import { type Entry, locate, type Workspace } from "./workspace.js";
 
-export const MAX_MATCHES = 50;
+const MAX_MATCHES = 50;
 const MAX_QUERY_LENGTH = 500;
 const DEPENDENCY_FOLDERS = new Set(["node_modules", ".venv", "venv"]);
 

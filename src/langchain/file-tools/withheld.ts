@@ -1,8 +1,8 @@
 // What the tools never show: whatever they read goes to a gateway, and one model must not find another's answer.
 
-export const SECRET = "This path may hold secrets, so it is not available. Go on without it.";
+const SECRET = "This path may hold secrets, so it is not available. Go on without it.";
 export const OWN_FILE = "This file is a record of agent runs, so it is not available. Use the other files.";
-export const BINARY = "This file is binary, or not UTF-8 text. Only text files can be read.";
+const BINARY = "This file is binary, or not UTF-8 text. Only text files can be read.";
 
 const SECRET_NAMES = [
   /^\.env|\.env$|\.env\.(?:local|dev|development|prod|production|staging|test)$|^\.dev\.vars/,

@@ -24,7 +24,7 @@ export function chatToolCalls({ tool_calls = [] }: AIMessage): ChatToolCall[] {
   return tool_calls.map(({ id, name, args }) => chatToolCall(id, name, JSON.stringify(args ?? {})));
 }
 
-export function chatMessage(message: BaseMessage): ChatMessage {
+function chatMessage(message: BaseMessage): ChatMessage {
   const { type, content, name } = message;
   const role = type === "generic" ? String((message as { role?: unknown }).role) : (ROLES[type] ?? type);
   const parts = Array.isArray(content) && (content as ContentPart[]).filter((part) => !NOT_CONTENT.has(part?.type));

@@ -6,9 +6,9 @@ import { plainForm } from "./plain-form.js";
 import { REDACTED, type Redactor } from "./redactor.js";
 import { isSecretField, isSecretPair } from "./secret-field.js";
 
-export const MAX_DEPTH = 100;
+const MAX_DEPTH = 100;
 /** How many values may be copied again through shared references, which can double with each level. */
-export const MAX_REPEATED_VALUES = 100_000;
+const MAX_REPEATED_VALUES = 100_000;
 const MAX_ARRAY_LENGTH = 10_000_000;
 
 interface Walk {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { groupBy } from "../../../analysis/compare/group-by.js";
+import { groupBy } from "../../../analysis/group-by.js";
 import { escapeLine } from "../../../analysis/wording/escape.js";
 import { count } from "../../../analysis/wording/units.js";
 import type { Entry } from "../library.js";

@@ -1,6 +1,7 @@
 // The paths that runs took, as a tree: runs share a branch for as long as they call the same tools.
-import { groupBy } from "../../../analysis/compare/group-by.js";
+
 import { type Turn, toolsKey } from "../../../analysis/compare/turns.js";
+import { groupBy } from "../../../analysis/group-by.js";
 
 export interface Walk<Run> {
   run: Run;

@@ -2,8 +2,8 @@
 import { hasFailed } from "../../../analysis/audit/items/tool-failure.js";
 import { stepExplainer } from "../../../analysis/chain/chain-steps.js";
 import type { ChainStep } from "../../../analysis/chain/types.js";
-import { groupBy } from "../../../analysis/compare/group-by.js";
 import { type Addition, additionsOf } from "../../../analysis/context/growing-prompts.js";
+import { groupBy } from "../../../analysis/group-by.js";
 import type { Run, Step } from "../../../trace/run.js";
 import type { Entry } from "../library.js";
 
@@ -47,7 +47,8 @@ export function storyOf(entry: Entry): Story {
   // A tool starts before the subagent inside it, and fails after it.
   const endOf = ({ started_at, latency_ms }: ChainStep): number => (started_at ?? 0) * 1000 + (latency_ms ?? 0);
   const troubles = steps.toSorted((a, b) => endOf(a) - endOf(b)).flatMap(({ trouble }) => trouble ?? []);
-  if (run.error) troubles.push({ step: null, tone: "bad", label: "stopped", text: run.error.message });
+  const isOwnError = !steps.some(({ error }) => error?.message === run.error?.message);
+  if (run.error && isOwnError) troubles.push({ step: null, tone: "bad", label: "stopped", text: run.error.message });
   return { entry, run, steps, additions: additionsOf(run), lines: linesOf(steps), troubles };
 }
 

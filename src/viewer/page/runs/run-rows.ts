@@ -1,6 +1,7 @@
 // Which runs the list shows, and in what order.
-import { groupBy } from "../../../analysis/compare/group-by.js";
+
 import { fold } from "../../../analysis/evidence/match.js";
+import { groupBy } from "../../../analysis/group-by.js";
 import { matchesFilter } from "../../../analysis/run-filter.js";
 import type { Entry } from "../library.js";
 import { outcomeOf } from "../parts/badges.js";
