@@ -34,6 +34,13 @@ test("a run's id in place of a trace gets the same hint as in the other commands
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("--run 3f2a") });
 });
 
+test("the advice after a 401 is not itself redacted", async () => {
+  const { url } = await receiver(() => ({ status: 401 }));
+  const { code, stderr } = await cli(["export", traceWith(runLines()), "--endpoint", url]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("OTEL_EXPORTER_OTLP_HEADERS")]);
+  expect(stderr).not.toContain("[redacted]");
+});
+
 test("without the OpenTelemetry packages it gives the command that installs them", async () => {
   const folder = scratch({
     "hooks.mjs": `export const resolve = (name, context, next) => next(name.replace("@opentelemetry/", "@absent/"), context);`,

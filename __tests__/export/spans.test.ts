@@ -84,6 +84,15 @@ test("a message log is redacted, and its missing times are said to be unknown", 
   expect(spans[1].end).toBe(spans[1].start);
 });
 
+test("in a message log, a result that reads as an error is a failed span", async () => {
+  const turns = ["Error: no such card", "Paid."].flatMap((content, at) => [
+    { role: "assistant", tool_calls: [{ id: `c${at}`, type: "function", function: { name: "pay", arguments: "{}" } }] },
+    { role: "tool", tool_call_id: `c${at}`, content },
+  ]);
+  const { spans } = await exported(log([{ role: "user", content: "Pay." }, ...turns]));
+  expect(spans.filter(({ name }) => name === "execute_tool pay").map(({ status }) => status)).toEqual(["error", "ok"]);
+});
+
 test("a long run costs bytes in proportion to its length, and every message is in some span", async () => {
   async function bytesFor(turns) {
     const asked = Array.from({ length: turns }, (_, turn) => `${turn} ${"word ".repeat(800)}`);

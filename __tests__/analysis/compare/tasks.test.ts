@@ -23,3 +23,8 @@ test("a live replay is no repeat of its task", async () => {
   const tasks = await tasksOf({}, {}, { replay_of: { trace_id: "run0", step: 1 } });
   expect(tasks.map(({ runs }) => runs.length)).toEqual([2, 1]);
 });
+
+test("a resumed run is no repeat of the run that paused", async () => {
+  const tasks = await tasksOf({ status: "paused" }, { resume: true });
+  expect(tasks.map(({ runs }) => runs.length)).toEqual([1, 1]);
+});

@@ -119,7 +119,7 @@ const PATH_FIX =
 
 function fixFor(status: number): string {
   if (status === 401 || status === 403)
-    return 'Give the key as in OTEL_EXPORTER_OTLP_HEADERS="Authorization=Bearer KEY".';
+    return "Set OTEL_EXPORTER_OTLP_HEADERS to the header that the back end wants its key in, written as name=value.";
   if (status < 400) return "Redirects are not followed, since the headers may hold a key. Give the final address.";
   return status >= 500 || status === 429 ? "Export again later: it goes on from here." : PATH_FIX;
 }

@@ -1,3 +1,4 @@
+import { isToolError } from "../../analysis/audit/items/tool-failure.js";
 import type { Pricer } from "../../analysis/cost/pricer.js";
 import { toolName } from "../../trace/chat.js";
 import type { RecordedError } from "../../trace/events.js";
@@ -112,7 +113,8 @@ function stepSpan(run: Run, step: Step, start: number): Span {
       "decision_tracer.unknown_time": unknownTime(step.started_at, step.latency_ms),
     },
   };
-  return withError(span, step.error ?? (step.finished ? null : NO_END));
+  const told = isTool && isToolError(run, step) ? { name: "ToolError", message: step.output ?? "" } : null;
+  return withError(span, step.error ?? told ?? (step.finished ? null : NO_END));
 }
 
 function runAttributes({ trace_id, thread_id, scripted }: Run): Attributes {
@@ -146,7 +148,7 @@ function toolAttributes(run: Run, step: ToolStep): Attributes {
     "gen_ai.tool.description": schema?.description,
     "gen_ai.tool.call.id": callId,
     "gen_ai.tool.call.arguments": input,
-    "gen_ai.tool.call.result": step.error ? null : output,
+    "gen_ai.tool.call.result": isToolError(run, step) ? null : output,
     "tool.name": step.tool,
     "tool.id": callId,
     "tool.description": schema?.description,
