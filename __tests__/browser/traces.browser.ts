@@ -86,7 +86,8 @@ test("subagents that ran at once each stand under their own tool, which folds th
     .evaluateAll((all) =>
       all.map((row) => [row.querySelector(".nesting").offsetWidth > 0, row.querySelector(".muted").textContent]),
     );
-  expect(rows.slice(1)).toEqual([
+  expect(rows).toEqual([
+    [false, 'delegate({"key":"甲"}), delegate({"key":"乙"})'],
     [false, "做了甲"],
     [true, "做了甲"],
     [false, "做了乙"],
@@ -126,6 +127,16 @@ test("for a text agent, what is new is the part that was added to its prompt", a
   await page.locator(".step.tool_call").last().click();
   await page.getByRole("link", { name: "from the result of step 2" }).click();
   await sees(page, "mark.target", /^zone-42$/);
+});
+
+test("an error that ends the run is one problem, not two", async () => {
+  const { model, callbacks, file } = await traced(() => ({
+    status: 400,
+    body: { error: { message: "Bad request." } },
+  }));
+  await expect(createAgent({ model, tools: [] }).invoke({ messages: "Hi." }, { callbacks })).rejects.toThrow();
+  const { page } = await open(file);
+  expect(await texts(page, ".cards .bad h2")).toEqual([expect.stringMatching(/^First problem\s+Step 1/)]);
 });
 
 test("a step shows the cost that explain gives it, from the price table", async () => {

@@ -120,5 +120,7 @@ function gistOf(step: ChainStep): string {
   if (step.error) return excerpt(step.error.message);
   if (step.type === "tool_call") return step.output_summary;
   if (step.tool_calls.length === 0) return step.said;
-  return step.reasoning_trace ? `“${excerpt(step.reasoning_trace)}”` : step.output_summary.replace(/^[^(]*\(|\)$/g, "");
+  if (step.reasoning_trace) return `“${excerpt(step.reasoning_trace)}”`;
+  // The title names a lone call's tool already.
+  return step.tool_calls.length === 1 ? step.output_summary.replace(/^[^(]*\(|\)$/g, "") : step.output_summary;
 }
