@@ -143,3 +143,10 @@ describe("output", () => {
 test.each(["demo", "init", "doctor", "run", "list", "explain"])("%s --help has an example", async (name) => {
   expect((await cli([name, "--help"])).stdout).toMatch(new RegExp(`Examples?:\\n {2}decision-tracer ${name}`));
 });
+
+test("a warning from the library is printed as the command's own", async () => {
+  const cwd = project({ logs: "a file where the folder should be" });
+  const { code, stdout, stderr } = await cli(["run", "Hello", "--model", "gpt"], { cwd, env });
+  expect([code, stdout]).toEqual([0, "From gpt.\n"]);
+  expect(stderr).toMatch(/^Warning: Cannot write/m);
+});

@@ -11,6 +11,13 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+// Node's own form has a process id and advice on stack traces. Under --no-warnings there is no listener to replace.
+if (process.listenerCount("warning") > 0) {
+  process.removeAllListeners("warning").on("warning", async ({ message }) => {
+    (await import("./output.js")).printProblem("Warning", message);
+  });
+}
+
 try {
   await runProgram(process.argv.slice(2));
 } catch (error) {
