@@ -1,29 +1,40 @@
 // `list --json`: an array with one run on each line. Rows are bytes, which a long list holds outside the heap.
 import type { ListedRun } from "../analysis/chain/run-summary.js";
-import type { Harness } from "../trace/run.js";
 import { escapeJson } from "./escape-json.js";
 
-/** A run's JSON in two parts. Runs with the same harness share the second, which is often most of it. */
+/** A run's JSON in parts. Runs share a harness, or at least its tools, which are often most of it. */
 export interface JsonRow {
   own: Buffer;
   harness: Buffer;
+  tools: Buffer;
 }
 
+const NO_TOOLS = {};
 const [OPEN, NEXT] = [Buffer.from("[\n"), Buffer.from(",\n")];
 
 export class JsonRows {
-  /** The size of all that it has made. */
+  /** How many rows it has made, and their size. */
+  count = 0;
   bytes = 0;
-  readonly #harnesses = new WeakMap<Harness, Buffer>();
+  readonly #shared = new WeakMap<object, Buffer>();
 
   /** The run must have been redacted. */
   of({ facts, harness }: ListedRun): JsonRow {
-    let shared = this.#harnesses.get(harness);
-    if (!shared) {
-      shared = this.#encode(`,"harness":${JSON.stringify(harness)}}`);
-      this.#harnesses.set(harness, shared);
+    this.count++;
+    return {
+      own: this.#encode(unclosed(facts)),
+      harness: this.#once(harness, () => `,"harness":${unclosed({ ...harness, tools: undefined })}`),
+      tools: this.#once(harness.tools ?? NO_TOOLS, () => `,"tools":${JSON.stringify(harness.tools)}}}`),
+    };
+  }
+
+  #once(key: object, json: () => string): Buffer {
+    let bytes = this.#shared.get(key);
+    if (!bytes) {
+      bytes = this.#encode(json());
+      this.#shared.set(key, bytes);
     }
-    return { own: this.#encode(JSON.stringify(facts).slice(0, -1)), harness: shared };
+    return bytes;
   }
 
   #encode(json: string): Buffer {
@@ -33,12 +44,16 @@ export class JsonRows {
   }
 }
 
+function unclosed(object: object): string {
+  return JSON.stringify(object).slice(0, -1);
+}
+
 export async function* jsonArray(batches: AsyncIterable<JsonRow[]> | JsonRow[][]): AsyncGenerator<Buffer[]> {
   let before = OPEN;
   for await (const batch of batches) {
     const pieces: Buffer[] = [];
-    for (const { own, harness } of batch) {
-      pieces.push(before, own, harness);
+    for (const { own, harness, tools } of batch) {
+      pieces.push(before, own, harness, tools);
       before = NEXT;
     }
     yield pieces;

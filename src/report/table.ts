@@ -63,15 +63,18 @@ interface Measured<Row> {
 }
 
 function measure<Row>(column: Column<Row>, rows: Row[]): Measured<Row> {
-  const cells = [column.title].concat(rows.map((row) => column.cell(row)));
+  const cells = new Array<string>(rows.length + 1);
   const widths = new Uint32Array(cells.length);
   let width = 0;
+  let previous: string | undefined;
   for (let at = 0; at < cells.length; at++) {
-    const raw = cells[at] as string;
-    if (at > 0 && raw === cells[at - 1]) {
+    const raw = at === 0 ? column.title : column.cell(rows[at - 1] as Row);
+    if (raw === previous) {
+      cells[at] = cells[at - 1] as string;
       widths[at] = widths[at - 1] as number;
       continue;
     }
+    previous = raw;
     const isPlain = PLAIN_WORDS.test(raw);
     const cell = isPlain ? raw : escapeLine(raw);
     const own = isPlain ? raw.length : widthOf(cell);

@@ -30,7 +30,7 @@ function time(args) {
   const script = 'TIMEFORMAT="%R %U %S"; time "$@" > /dev/null';
   const command = ["--norc", "-c", script, "bash", process.execPath, ...args];
   const { status, stderr } = spawnSync("bash", command, { cwd: folder, env: { PATH: process.env.PATH } });
-  const [wall, user, system] = String(stderr).split(" ").map(Number);
+  const [wall, user, system] = String(stderr).trim().split("\n").at(-1).split(" ").map(Number);
   if (status !== 0 || Number.isNaN(wall)) throw new Error(`${args.join(" ")} failed:\n${stderr}`);
   return { wall, cpu: user + system };
 }
@@ -48,33 +48,35 @@ function race(commands, rounds) {
 const load = () => `load average ${loadavg()[0].toFixed(1)}`;
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
 
+const inputs = [];
+const columns = {};
 for (const shape of values.shapes.split(",").filter(Boolean)) {
   const file = join(folder, `${shape}.jsonl`);
   const ids = await writeTrace(shape, file, Number(values.mb) * 1e6);
   const capped = (...args) => ["--max-old-space-size=150", ...args, file];
   const commands = {
-    "readline and JSON.parse": capped("-e", PLAIN_PASS),
-    list: capped(CLI, "list"),
-    explain: capped(CLI, "explain"),
-    "explain --run": capped(CLI, "explain", "--run", ids[ids.length >> 1].slice(0, 13)),
+    "`readline` and `JSON.parse`": capped("-e", PLAIN_PASS),
+    "`list`": capped(CLI, "list"),
+    "`list --json`": capped(CLI, "list", "--json"),
+    "`list --tag`": capped(CLI, "list", "--tag", "nightly"),
+    "`explain`": capped(CLI, "explain"),
+    "`explain --run`": capped(CLI, "explain", "--run", ids[ids.length >> 1].slice(0, 13)),
   };
-  const results = [
-    ...race(commands, Number(values.rounds)),
-    // Once only, since it takes longer than all the rest.
-    ...race({ "list --json": capped(CLI, "list", "--json") }, 1),
-  ];
-  const [plain] = results;
-  printTable(
-    `${shape}: ${values.mb} MB, ${ids.length} runs, ${load()}`,
-    results.map(({ name, wall, cpu }) => ({
-      Command: name,
-      "Wall, s": wall.toFixed(2),
-      "CPU, s": cpu.toFixed(2),
-      "Times faster, wall": (plain.wall / wall).toFixed(1),
-      "Times faster, CPU": (plain.cpu / cpu).toFixed(1),
-    })),
-  );
+  columns[shape[0].toUpperCase() + shape.slice(1)] = race(commands, Number(values.rounds));
+  inputs.push(`${shape}: ${ids.length.toLocaleString("en")} runs, ${load()}`);
   rmSync(file);
+}
+console.log(`${values.mb} MB each. ${inputs.join("; ")}`);
+
+for (const [clock, title] of Object.entries({ wall: "Wall time", cpu: "CPU time" })) {
+  const rows = [];
+  for (const [shape, results] of Object.entries(columns)) {
+    for (const [at, { name, [clock]: seconds }] of results.entries()) {
+      rows[at] ??= { Command: name };
+      rows[at][shape] = `${seconds.toFixed(2)} s${at > 0 ? `, ${(results[0][clock] / seconds).toFixed(1)}x` : ""}`;
+    }
+  }
+  if (rows.length > 0) printTable(title, rows);
 }
 
 const [small, priced] = [join(folder, "small.jsonl"), join(folder, "priced.jsonl")];
@@ -83,18 +85,19 @@ await writeTrace("chinese", priced, 1);
 const starts = race(
   {
     "bare node": ["-e", ""],
-    "--help": [CLI, "--help"],
-    "explain, short run": [CLI, "explain", small],
-    "explain, Chinese run": [CLI, "explain", priced],
+    "`--help`": [CLI, "--help"],
+    "`explain`, short run": [CLI, "explain", small],
+    "`explain`, Chinese run": [CLI, "explain", priced],
   },
   START_UP_ROUNDS,
 );
+const [bare, ...others] = starts;
 printTable(
-  `Start-up, ${load()}`,
-  starts.map(({ name, wall, cpu }) => ({
+  "Start-up",
+  others.map(({ name, wall, cpu }) => ({
     Command: name,
-    "Wall, ms": Math.round(wall * 1000),
-    "Over bare node, wall": Math.round((wall - starts[0].wall) * 1000),
-    "Over bare node, CPU": Math.round((cpu - starts[0].cpu) * 1000),
+    CPU: Math.round((cpu - bare.cpu) * 1000),
+    Wall: Math.round((wall - bare.wall) * 1000),
   })),
 );
+console.log(`\nBare node: ${Math.round(bare.wall * 1000)} ms, ${load()}`);

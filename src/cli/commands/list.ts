@@ -15,8 +15,9 @@ import { print, printBytes, printProgress, stdoutTerminal } from "../output.js";
 import { eachRun, problemPrinter, settingsOf, tracePaths } from "../traces.js";
 
 const LINES_PER_WRITE = 500;
-/** Skimmed runs wait in memory for the end of the input. Past this, the others are parsed, and printed one by one. */
+// Skimmed runs wait in memory for the end of the input. Past either limit the others are parsed, and not held.
 const MAX_HELD_BYTES = 256 * 2 ** 20;
+const MAX_HELD_ROWS = 200_000;
 
 type ListOptions = TraceOptions & RunFilter & { limit?: number };
 
@@ -42,10 +43,12 @@ export function define(command: Command): void {
 }
 
 function jsonRows(): Rows<JsonRow> {
+  // Small buffers are cut from a pool, and the usual one holds only a dozen rows.
+  Buffer.poolSize = 2 ** 20;
   const rows = new JsonRows();
   return {
     of: (run, price, details) => rows.of(listedRun(run, details as RunDetails, price)),
-    isFull: () => rows.bytes > MAX_HELD_BYTES,
+    isFull: () => rows.bytes > MAX_HELD_BYTES || rows.count > MAX_HELD_ROWS,
   };
 }
 

@@ -13,6 +13,8 @@ const MAX_DIGITS = 15;
 /** ASCII text of eight characters or more, as the numbers that its bytes make: one comparison checks eight. */
 export interface Literal {
   length: number;
+  /** Its first byte. */
+  initial: number;
   first: number;
   middle: number[];
   /** It may overlap the word before it. */
@@ -27,7 +29,8 @@ export function literal(text: string): Literal {
 function literalAt(view: DataView, at: number, length: number): Literal {
   const middle: number[] = [];
   for (let offset = WORD; offset + WORD < length; offset += WORD) middle.push(view.getFloat64(at + offset, true));
-  return { length, first: view.getFloat64(at, true), middle, last: view.getFloat64(at + length - WORD, true) };
+  const last = view.getFloat64(at + length - WORD, true);
+  return { length, initial: view.getUint8(at), first: view.getFloat64(at, true), middle, last };
 }
 
 export class Cursor {
@@ -129,17 +132,19 @@ export class Cursor {
 
   /** Moves past the next `expected` on the line. */
   skipToNext(expected: Buffer): boolean {
-    const at = this.#bytes.indexOf(expected, this.at);
-    if (at < 0 || at >= this.#end) return false;
-    this.at = at + expected.length;
+    const offset = this.#bytes.subarray(this.at, this.#end).indexOf(expected);
+    if (offset < 0) return false;
+    this.at += offset + expected.length;
     return true;
   }
 
   /** Moves past the last `expected` that begins from `from` back to `limit`. */
   skipToLast(expected: Literal, from: number, limit: number): boolean {
-    const { first } = expected;
-    for (let at = Math.min(from, this.#end - expected.length); at >= Math.max(limit, this.#start); at--) {
-      if (this.#view.getFloat64(at, true) !== first || !this.holds(at, expected)) continue;
+    const bytes = this.#bytes;
+    const { initial } = expected;
+    const lowest = Math.max(limit, this.#start);
+    for (let at = from; at >= lowest; at--) {
+      if (bytes[at] !== initial || !this.holds(at, expected)) continue;
       this.at = at + expected.length;
       return true;
     }

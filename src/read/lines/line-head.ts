@@ -1,6 +1,6 @@
 // Reads the first keys of a line as the tracer writes it, without decoding or parsing the rest.
 import type { EventName } from "../../trace/events.js";
-import { Cursor, literal } from "./cursor.js";
+import { Cursor, type Literal, literal } from "./cursor.js";
 import type { Line } from "./line.js";
 
 export const LINE_START = Buffer.from('{"step":');
@@ -14,6 +14,7 @@ const HASH = literal('},"hash":"');
 const ENDED_WELL = literal('{"status":"ok"');
 const PAUSED = Buffer.from('"paused"');
 const ID_LENGTH = 36;
+const ID_SLOTS = 1024;
 const USUAL_TIME_LENGTH = "1800000000.000".length;
 const CLOSE = 125;
 /** From the brace that closes the payload to the end of the line. */
@@ -44,14 +45,15 @@ const EVENTS = NAMES.map((name) => ({ name, text: literal(`${name}","trace_id":"
 export class LineHead {
   step = 0;
   event: EventName = "seal";
-  traceId = "-".repeat(ID_LENGTH);
+  traceId = "";
   /** Stands at the payload's opening brace. */
   readonly cursor = new Cursor();
   /** Where the payload's text begins, and one past its closing brace. */
   payloadStart = 0;
   payloadEnd = 0;
   #timeAt = 0;
-  #id = literal(this.traceId);
+  /** Recent ids by a hash of their first bytes, so that runs which take turns are not decoded on every line. */
+  readonly #ids = new Array<{ id: string; text: Literal } | undefined>(ID_SLOTS).fill(undefined);
 
   /**
    * False for a line that has to be parsed: one in another layout or of a rare event, one that looks cut off or holds
@@ -65,10 +67,14 @@ export class LineHead {
     this.step = cursor.number();
     if (!cursor.skip(TIMESTAMP)) return false;
     this.#timeAt = cursor.at;
-    if (cursor.holds(cursor.at + USUAL_TIME_LENGTH, EVENT)) cursor.at += USUAL_TIME_LENGTH;
-    else cursor.number();
-    if (!cursor.skip(EVENT) || !this.#takeEvent() || !cursor.holds(cursor.at + ID_LENGTH, PAYLOAD)) return false;
-    if (!cursor.holds(cursor.at, this.#id) && !this.#takeId(bytes, cursor.at)) return false;
+    cursor.at += USUAL_TIME_LENGTH;
+    if (!cursor.skip(EVENT)) {
+      cursor.at = this.#timeAt;
+      cursor.number();
+      if (!cursor.skip(EVENT)) return false;
+    }
+    if (!this.#takeEvent() || !cursor.holds(cursor.at + ID_LENGTH, PAYLOAD)) return false;
+    if (!this.#takeId(bytes, cursor.at)) return false;
     cursor.at += ID_LENGTH + PAYLOAD.length;
     this.payloadStart = cursor.at;
     this.payloadEnd = end - TAIL_LENGTH + 1;
@@ -99,10 +105,16 @@ export class LineHead {
   }
 
   #takeId(bytes: Buffer, at: number): boolean {
-    const id = bytes.toString("latin1", at, at + ID_LENGTH);
-    if (!/^[\w-]+$/.test(id)) return false;
-    this.#id = this.cursor.literal(ID_LENGTH);
-    this.traceId = id;
+    let slot = 0;
+    for (let offset = 0; offset < 4; offset++) slot = (slot * 31 + (bytes[at + offset] as number)) % ID_SLOTS;
+    let known = this.#ids[slot];
+    if (!known || !this.cursor.holds(at, known.text)) {
+      const id = bytes.toString("latin1", at, at + ID_LENGTH);
+      if (!/^[\w-]+$/.test(id)) return false;
+      known = { id, text: this.cursor.literal(ID_LENGTH) };
+      this.#ids[slot] = known;
+    }
+    this.traceId = known.id;
     return true;
   }
 }

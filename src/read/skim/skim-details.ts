@@ -14,6 +14,8 @@ const BLANK = newRun("", "trace");
 const HEADER = `{"run":{"format":${FORMAT_VERSION},"model":null`;
 const NO_HARNESS = `,"harness":${JSON.stringify({ prompt: null, tools: null, limits: null, git_commit: null })}`;
 const NO_LABELS = literal('}},"hash":"');
+const TOOLS = Buffer.from('],"tools":[');
+const NO_MESSAGES = '{"model":null,"exact":true,"messages":[';
 /** The tracer repeats a shorter answer in `chain_end`. */
 const LONG_REPLY = 1000;
 
@@ -34,6 +36,7 @@ export interface OpenDetails {
 export class DetailSkimmer {
   readonly #stated = new Remembered<Stated | undefined>();
   readonly #labels = new Remembered<RunDetails | undefined>();
+  readonly #offers = new Remembered<Harness | undefined>();
   readonly #harnesses = new Remembered<Harness | undefined>();
 
   /** The cursor stands after the header's `model`. */
@@ -49,10 +52,19 @@ export class DetailSkimmer {
     return { details, stated, longReply: undefined };
   }
 
-  request(open: OpenDetails, { payloadStart, payloadEnd }: LineHead, { bytes }: Line): boolean {
+  /** The tools are remembered apart, since they stay the same where a prompt or a chat's history does not. */
+  request(open: OpenDetails, { cursor, payloadStart, payloadEnd }: LineHead, { bytes }: Line): boolean {
     const { stated } = open;
     if (!stated) return true;
-    const harness = this.#harnesses.of(bytes, payloadStart, payloadEnd, (text) => harnessIn(text, stated), stated);
+    const hasTools = cursor.skipToNext(TOOLS);
+    const split = hasTools ? cursor.at - TOOLS.length : payloadEnd;
+    const readTools = (text: string): Harness | undefined => harnessIn(NO_MESSAGES + text, stated);
+    const offer = hasTools ? this.#offers.of(bytes, split, payloadEnd, readTools, stated) : stated.harness;
+    const readPrompt = (text: string): Harness | undefined => {
+      const harness = harnessIn(hasTools ? `${text}]}` : text, stated);
+      return harness && offer && hasTools ? { ...harness, tools: offer.tools } : harness;
+    };
+    const harness = offer && this.#harnesses.of(bytes, payloadStart, split, readPrompt, offer);
     open.stated = undefined;
     if (harness) open.details.harness = harness;
     return harness !== undefined;

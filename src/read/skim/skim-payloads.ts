@@ -29,7 +29,7 @@ const [INPUT, OUTPUT, CACHED, REASONING] = [
   countOf(',"reasoning_tokens":'),
 ];
 /** From a reply's model to the end of its payload. */
-const [MIN_REPLY_TAIL, MAX_REPLY_TAIL] = [90, 300];
+const [MIN_REPLY_TAIL, MAX_REPLY_TAIL] = [96, 300];
 
 export function skimHeader(cursor: Cursor): { task: string; model: string | null } | undefined {
   if (!cursor.skip(HEADER)) return undefined;
@@ -97,7 +97,7 @@ export function skimAnswer(cursor: Cursor, end: number): string | undefined {
 
 /** The `bytes` of a seal, or NaN. */
 export function skimSize(cursor: Cursor, end: number): number {
-  return cursor.skipToLast(BYTES, end, cursor.at) ? cursor.number() : Number.NaN;
+  return cursor.skipToLast(BYTES, end - BYTES.length, cursor.at) ? cursor.number() : Number.NaN;
 }
 
 function nameOrNull(cursor: Cursor, named: Literal, unnamed: Literal): string | null | undefined {

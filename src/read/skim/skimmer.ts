@@ -39,7 +39,8 @@ const TOOL_CALL = { type: "tool_call" } as const;
 export class Skimmer {
   /** The runs that have been sealed, for the caller to take away. */
   readonly sealed: Skimmed[] = [];
-  readonly #open = new Map<number, OpenRun>();
+  /** By row. */
+  readonly #open: (OpenRun | undefined)[] = [];
   readonly #details: DetailSkimmer | undefined;
 
   constructor(detailed: boolean) {
@@ -48,7 +49,7 @@ export class Skimmer {
 
   /** Takes the line that `head` has just read. `isFirst` says that its run has had no other. */
   add(row: number, isFirst: boolean, head: LineHead, line: Line, position: number): void {
-    const run = isFirst ? this.#begin(row, head, line) : this.#open.get(row);
+    const run = isFirst ? this.#begin(row, head, line) : this.#open[row];
     if (!run) return;
     const isNext = head.step === ++run.lines;
     if (isNext && head.event !== "seal" && (isFirst || (apply(run, head, line) && this.#addDetails(run, head, line)))) {
@@ -65,7 +66,7 @@ export class Skimmer {
 
   /** Gives up on a run. */
   drop(row: number): void {
-    this.#open.delete(row);
+    this.#open[row] = undefined;
   }
 
   #begin(row: number, head: LineHead, line: Line): OpenRun | undefined {
@@ -85,7 +86,7 @@ export class Skimmer {
       steps: [],
     };
     const run = { outline, decisions: [], more, lines: 0, bytes: 0 };
-    this.#open.set(row, run);
+    this.#open[row] = run;
     return run;
   }
 
