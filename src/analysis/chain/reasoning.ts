@@ -27,6 +27,11 @@ export function readReply({ reply, calls }: Pick<DecisionStep, "reply" | "calls"
   return { reason: source && text ? { text: text.trim(), source } : null, said: said.trim() };
 }
 
+/** A run's answer without the thinking before it, which names the options that the model turned down too. */
+export function answerOf({ final_output }: Pick<Run, "final_output">): string | null {
+  return final_output && splitThinking(final_output).rest;
+}
+
 /** Some chat templates put the opening tag in the prompt, and a reply that is cut off has no closing one. */
 function splitThinking(text: string): { thinking: string | null; rest: string } {
   const open = /^\s*<think(?:ing)?>/.exec(text)?.[0].length;

@@ -2,6 +2,7 @@ import type { Expectations, ExpectedCall } from "../../settings/benchmarks.js";
 import { isRecord } from "../../trace/json.js";
 import type { Run } from "../../trace/run.js";
 import { excerpt } from "../chain/excerpt.js";
+import { answerOf } from "../chain/reasoning.js";
 import { type TurnCall, turnsOf } from "../compare/turns.js";
 import { textPattern } from "../text-pattern.js";
 import { toolSequence } from "../tool-sequence.js";
@@ -27,7 +28,7 @@ export function brokenExpectations(run: Run, expected: Expectations, cost: numbe
   const did = `The tools called were: ${toolsText(path)}.`;
   const everyTool = toolSequence(run, { nested: true });
   const steps = run.steps.filter((step) => step.type === "llm_decision" && step.inside_step === null).length;
-  const said = run.final_output ?? "";
+  const said = answerOf(run) ?? "";
   return [
     ...tools.map((tool) => !everyTool.includes(tool) && `Expected a call of ${tool}. ${did}`),
     ...forbidden_tools.map((tool) => everyTool.includes(tool) && `Called ${tool}, which is forbidden.`),

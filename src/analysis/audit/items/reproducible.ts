@@ -3,6 +3,7 @@ import { OMITTED } from "../../../trace/events.js";
 import type { Json } from "../../../trace/json.js";
 import { requestOf } from "../../../trace/request.js";
 import type { Run } from "../../../trace/run.js";
+import { answerOf } from "../../chain/reasoning.js";
 import { hasPath, PASS, taskKeyOf } from "../../compare/digest.js";
 import { firstDivergence } from "../../compare/divergence.js";
 import { callsKey, type Turn, turnsOf } from "../../compare/turns.js";
@@ -76,7 +77,7 @@ function repeatOf(run: Run): Repeat {
     const each = acts.map(({ tool, arguments: given }) => ({ step, calls: [{ tool, arguments: exactPart(given) }] }));
     return calls.length === 0 ? [{ step, calls }] : each;
   });
-  const answer = run.final_output ?? "";
+  const answer = answerOf(run) ?? "";
   return {
     id: run.trace_id,
     turns,
