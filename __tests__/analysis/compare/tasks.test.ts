@@ -28,3 +28,12 @@ test("a resumed run is no repeat of the run that paused", async () => {
   const tasks = await tasksOf({ status: "paused" }, { resume: true });
   expect(tasks.map(({ runs }) => runs.length)).toEqual([1, 1]);
 });
+
+test.each([
+  ["was killed", { status: "unfinished", steps: run.steps.slice(0, 1) }],
+  ["was recorded without its steps", { steps: [], notes: [{ code: "partial", text: "" }] }],
+])("a run that %s is no other path", async (_, change) => {
+  expect(await tasksOf({}, change)).toMatchObject([
+    { runs: [{}, {}], paths: [{ runs: [0] }], first_divergence: null, differences: [] },
+  ]);
+});

@@ -58,8 +58,8 @@ function compareModel(runs: [Digest, ...Digest[]], all: TaskComparison[]): Model
     tasks: tasks.length,
     errors: runs.filter(({ status }) => ["error", "step_limit", "aborted"].includes(status)).length,
     tool_errors: runs.reduce((sum, { tool_errors }) => sum + tool_errors, 0),
-    mean_steps: mean(known((run) => run.total_steps)),
-    mean_tool_calls: mean(known((run) => run.tool_sequence.length)),
+    mean_steps: mean(known((run) => (run.isUnseen ? null : run.total_steps))),
+    mean_tool_calls: mean(known((run) => (run.isUnseen ? null : run.tool_sequence.length))),
     median_latency_ms: median(known((run) => run.total_latency_ms)),
     mean_tokens: mean(
       known(({ usage: used }) =>

@@ -1,7 +1,7 @@
 import { groupBy } from "../group-by.js";
 import { rateOf } from "../statistics.js";
 import { differencesFrom } from "./differences.js";
-import { type Digest, hasPath } from "./digest.js";
+import type { Digest } from "./digest.js";
 import { align, type Divergence, firstDivergence } from "./divergence.js";
 import { callsKey, turnText } from "./turns.js";
 import type { Alignment, Difference, Path, Repeats, TaskComparison } from "./types.js";
@@ -14,7 +14,7 @@ const STABLE = 0.8;
 
 export function compareTask(digests: [Digest, ...Digest[]]): TaskComparison {
   const all = digests.map((digest, place): Placed => ({ ...digest, place }));
-  const whole = all.filter(hasPath);
+  const whole = all.filter(({ isWhole }) => isWhole);
   const paths = pathsOf(whole);
   const models = groupBy(all, ({ model }) => model).map(repeatsOf);
   const columns = whole.length <= MAX_COLUMNS ? whole : representatives(models).flatMap((place) => all[place] ?? []);
@@ -45,7 +45,7 @@ function pathsOf(runs: Placed[]): Path[] {
 }
 
 function repeatsOf(runs: [Placed, ...Placed[]]): Repeats {
-  const whole = runs.filter(hasPath);
+  const whole = runs.filter(({ isWhole }) => isWhole);
   const paths = pathsOf(whole);
   const agreement = whole.length > 1 ? rateOf({ hits: paths[0]?.count ?? 0, samples: whole.length }) : null;
   return {

@@ -18,6 +18,10 @@ export interface Digest
   task_id: string;
   task: string | null;
   tool_errors: number;
+  /** Whether its calls are known, and are all that the model chose to make. */
+  isWhole: boolean;
+  /** The tracer saw none of its steps, so their number is unknown. */
+  isUnseen: boolean;
   turns: Turn[];
   /** The whole answer, without case, punctuation or spacing. */
   answerKey: string;
@@ -37,7 +41,12 @@ export function digestOf(run: Run, summary: RunSummary, expected?: (answer: stri
     : run.reward === null
       ? null
       : run.reward >= PASS;
+  const isUnseen = run.steps.length === 0 && run.notes.some(({ code }) => code === "partial");
+  // A message log may simply end in a call, but a trace without its end was killed or is still running.
+  const isCut = status === "unfinished" && run.source !== "messages";
   return {
+    isUnseen,
+    isWhole: hasPath(run) && !isUnseen && !isCut,
     trace_id,
     status,
     passed,

@@ -77,7 +77,7 @@ export interface TaskComparison {
   task_id: string;
   task: string | null;
   runs: ComparedRun[];
-  /** Sequences of tool names in recorded order, commonest first. A run cut short by an error or abort has none. */
+  /** Sequences of tool names in recorded order, commonest first. A run that was cut short or unseen has none. */
   paths: Path[];
   distinct_paths: number;
   first_divergence: Divergence | null;
