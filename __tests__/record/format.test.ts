@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@jest/globals";
+import { expect, jest, test } from "@jest/globals";
 import fc from "fast-check";
 import { loadRun } from "../../src/read/read-runs.js";
 import { openRecording } from "../../src/record/recording.js";
@@ -30,6 +30,14 @@ test("each hash is that of the last one and the line, and each seal names the on
       bytes: expect.any(Number),
     })),
   );
+});
+
+test.each([1_800_000_000_000, 1_800_000_000_120])("a line of time %d is the same after a JSON filter", async (ms) => {
+  const { model, callbacks, text, events } = await traced(inTurn("好的"));
+  const clock = jest.spyOn(Date, "now").mockReturnValue(ms);
+  await model.invoke("a", { callbacks }).finally(() => clock.mockRestore());
+  expect(events().map((event) => JSON.stringify(event))).toEqual(text().trimEnd().split("\n"));
+  expect(events()[0].timestamp % 1).toBeGreaterThan(0);
 });
 
 test("the lines of one run are a whole trace", async () => {

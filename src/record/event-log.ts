@@ -86,9 +86,8 @@ export class EventLog {
 
   #emit<Name extends EventName>(event: Name, payload: Payload<Name>, step: number): boolean {
     const { file, onEvent } = this.#to;
-    const timestamp = (Date.now() / 1000).toFixed(3);
     // The keys' order is part of the format: readers skip lines by their first bytes.
-    let line = `{"step":${step},"timestamp":${timestamp},"event":"${event}","trace_id":"${this.traceId}","payload":${JSON.stringify(payload)}`;
+    let line = `{"step":${step},"timestamp":${timestamp()},"event":"${event}","trace_id":"${this.traceId}","payload":${JSON.stringify(payload)}`;
     if (event === "seal") line = this.#signed(line);
     const written = file === null || this.#append(file, line);
     if (onEvent && (written || event !== "events_lost")) notify(onEvent, line);
@@ -116,6 +115,12 @@ export class EventLog {
     this.#bytes += end - from + TAIL_LENGTH - "\n".length;
     return true;
   }
+}
+
+/** Always with a fraction and never with a trailing zero, which `jq` or a script would drop, breaking the hash. */
+function timestamp(): number {
+  const ms = Date.now();
+  return (ms % 1000 === 0 ? ms + 1 : ms) / 1000;
 }
 
 const failedListeners = new WeakSet<object>();
