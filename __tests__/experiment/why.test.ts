@@ -47,6 +47,15 @@ async function recorded(decide, { notes = NOTES, beside = "", tables = {}, optio
 const causesOf = ({ causes }) => causes.map(({ pieces }) => pieces.map(({ text }) => text)).sort();
 
 describe("why", () => {
+  test("an answer that is worded anew each time is not said to have no cause", async () => {
+    let count = 0;
+    const { subject, config } = await recorded((request) => `Option ${count++}: ${byLedgers(request)}`);
+    expect(await why(subject, { config })).toMatchObject({
+      verdict: "inconclusive",
+      notes: [expect.stringContaining("--match")],
+    });
+  });
+
   test.each([
     ["Ledgers must balance exactly.", { kind: "tool_result", step: 2, tool: "read_notes" }],
     ["账目必须完全平衡。", { kind: "tool_result", step: 2 }],

@@ -86,7 +86,8 @@ export async function why(given: Run, options: WhyOptions = {}): Promise<Finding
     decision: test.description,
     match: match ?? null,
     stated_reason,
-    verdict: result.verdict,
+    // Where what the answer says went untested, it may well have a cause.
+    verdict: result.verdict === "no_cause" && test.note ? "inconclusive" : result.verdict,
     reason: result.reason,
     causes: result.causes.map((cause) => foundCause(cause, pieces, hints, misses)),
     pieces: pieces.length,
