@@ -7,10 +7,12 @@ export interface Place {
   /** The table's name; empty at the top of the file. */
   table: string;
   key: string;
+  /** The table that each of the file's keys belongs in. */
+  homes?: Map<string, string>;
 }
 
 /** Checks one value and returns it in its final form. Messages never quote text, which could be a pasted key. */
-export type Field<Value> = (value: unknown, place: Place) => Value;
+export type Field<Value> = ((value: unknown, place: Place) => Value) & { keys?: string[] };
 
 export function badSetting({ file, table, key }: Place, problem: string, fix: string): DecisionTracerError {
   const where = table ? `${key} in [${table}]` : key;
@@ -28,22 +30,31 @@ export function nameOf({ table, key }: Place): string {
 /** A table with these keys, each optional, and no others. */
 export function table<Shape>(fields: { [Key in keyof Shape]-?: Field<Shape[Key]> }): Field<Partial<Shape>> {
   const known = Object.keys(fields);
-  return (value, place) => {
+  const check: Field<Partial<Shape>> = (value, place) => {
     const name = nameOf(place);
+    const homes = name === "" ? homesOf(fields) : place.homes;
     if (!isTable(value))
       throw badSetting(place, "must be a table", `Write [${name}] on a line, and its keys below it.`);
     const entries = Object.entries(value).map(([key, inner]) => {
-      const here = { file: place.file, table: name, key };
+      const here = { file: place.file, table: name, key, homes };
       if (known.includes(key)) return [key, fields[key as keyof Shape](inner, here)];
       const shown = { ...here, key: /^[^\d]{0,40}\d{0,4}$/.test(key) ? key : `${key.slice(0, 6)}…` };
-      throw badSetting(
-        shown,
-        "is not a setting",
-        `Did you mean ${nearest(key, known)[0]}? Valid here: ${known.join(", ")}.`,
-      );
+      const home = homes?.get(key);
+      const hint = home ? `Move it under [${home}].` : `Did you mean ${nearest(key, known)[0]}?`;
+      throw badSetting(shown, "is not a setting", `${hint} Valid here: ${known.join(", ")}.`);
     });
     return Object.fromEntries(entries) as Partial<Shape>;
   };
+  return Object.assign(check, { keys: known });
+}
+
+/** Only names of several words: a stray `model` is more likely a slip than the audit check of that name. */
+function homesOf(tables: Record<string, Field<unknown>>): Map<string, string> {
+  return new Map(
+    Object.entries(tables).flatMap(([name, { keys = [] }]) =>
+      keys.filter((key) => key.includes("_")).map((key) => [key, name] as const),
+    ),
+  );
 }
 
 export const text: Field<string> = (value, place) => {
