@@ -25,19 +25,18 @@ export async function print(text: string): Promise<void> {
 export async function printBytes(batches: AsyncIterable<Buffer[]>): Promise<void> {
   const buffer = Buffer.allocUnsafe(WRITE_BYTES);
   let used = 0;
-  // A failure reaches the stream's own error listener.
+  // Gives the error, if any, which the stream's own listener reports.
   const write = (bytes: Buffer): Promise<unknown> => new Promise((done) => process.stdout.write(bytes, done));
   for await (const pieces of batches) {
     for (const piece of pieces) {
       if (used + piece.length > WRITE_BYTES) {
-        await write(buffer.subarray(0, used));
+        if (await write(buffer.subarray(0, used))) return;
         used = 0;
       }
-      if (piece.length > WRITE_BYTES) await write(piece);
-      else {
+      if (piece.length <= WRITE_BYTES) {
         buffer.set(piece, used);
         used += piece.length;
-      }
+      } else if (await write(piece)) return;
     }
   }
   await write(buffer.subarray(0, used));
