@@ -45,3 +45,19 @@ test("the demo shows three models diverging, and --swap says that it follows the
   const { stdout } = await cli(["compare", "logs/demo_trace.jsonl", "--swap"], { cwd });
   expect(stdout).toMatch(/follows the model.*decision-tracer why logs\/demo_trace.jsonl --run \w+ --step 1\n$/s);
 });
+
+test("many runs at once raise no warning", async () => {
+  let waiting = 0;
+  const together = async () => {
+    waiting++;
+    while (waiting < 12) await sleep(5);
+    return "Hello.";
+  };
+  const { gateway } = await traced(together);
+  const cwd = scratch({
+    "config/agent_settings.toml": `[api]\nbase_url = "${gateway.url}"\n[models]\ndefault = "scripted"`,
+  });
+  const { code, stderr } = await cli(["run", "Hi", "--repeat", "12", "--concurrency", "12"], { cwd });
+  expect(code).toBe(0);
+  expect(stderr).not.toContain("Warning");
+});

@@ -38,7 +38,9 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
       fix: "Say what the agent is to do.",
     });
   }
-  const { traceFile, tags, metadata, signal, onStep } = options;
+  const { traceFile, tags, metadata, onStep } = options;
+  // LangGraph listens on the signal, and Node warns of a leak where eleven runs share one.
+  const signal = options.signal && AbortSignal.any([options.signal]);
   const config = loadSettings(options);
   const agent = await agentFor(options, config);
   let folder: RunFolder | undefined;
