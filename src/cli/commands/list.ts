@@ -18,13 +18,15 @@ const LINES_PER_WRITE = 500;
 // Skimmed runs wait in memory for the end of the input. Past either limit the others are parsed, and not held.
 const MAX_HELD_BYTES = 256 * 2 ** 20;
 const MAX_HELD_ROWS = 200_000;
+/** A table holds its rows to fit its columns to them, so a longer list is printed as several. */
+const ROWS_PER_TABLE = 120_000;
 
 type ListOptions = TraceOptions & RunFilter & { limit?: number };
 
 /** How a run is shown. `details` are there for `--json`. */
 interface Rows<Row> {
   of(run: RunOutline, price: Pricer, details: RunDetails | undefined): Row;
-  isFull?(): boolean;
+  isFull(): boolean;
 }
 
 export function define(command: Command): void {
@@ -32,14 +34,23 @@ export function define(command: Command): void {
   examples(command, "list", "list --status error,step_limit --since 7d", "list old-logs/ --tool read_file --json");
   command.action(async (traces: string[], options: ListOptions) => {
     const settings = settingsOf(command);
-    if (options.json) {
-      const batches = batchesOf(traces, options, settings, jsonRows());
-      await printBytes(jsonArray(options.limit ? [await lastOf(batches, options.limit)] : batches));
-    } else {
-      const rows: Rows<ListRow> = { of: (run, price) => listRow(run, runTotals(run, price)) };
-      await printTable(await lastOf(batchesOf(traces, options, settings, rows), options.limit));
-    }
+    const chosen = async <Row>(rows: Rows<Row>): Promise<Row[][] | AsyncIterable<Row[]>> => {
+      const batches = batchesOf(traces, options, settings, rows);
+      return options.limit ? [await lastOf(batches, options.limit)] : batches;
+    };
+    await (options.json ? printBytes(jsonArray(await chosen(jsonRows()))) : printTables(await chosen(tableRows())));
   });
+}
+
+function tableRows(): Rows<ListRow> {
+  let count = 0;
+  return {
+    of(run, price) {
+      count++;
+      return listRow(run, runTotals(run, price));
+    },
+    isFull: () => count > ROWS_PER_TABLE,
+  };
 }
 
 function jsonRows(): Rows<JsonRow> {
@@ -65,7 +76,7 @@ async function* batchesOf<Row>(
     detailed: options.json === true || needs === "details",
     ofOutline(outline, details) {
       if (!outlineMatches(outline, details, options)) return null;
-      return rows.isFull?.() ? undefined : rowOf(outline, details);
+      return rows.isFull() ? undefined : rowOf(outline, details);
     },
     ofRun(run) {
       if (!matchesFilter(run, options)) return null;
@@ -81,7 +92,7 @@ async function* batchesOf<Row>(
   }
 }
 
-async function lastOf<Row>(batches: AsyncIterable<Row[]>, limit = Infinity): Promise<Row[]> {
+async function lastOf<Row>(batches: AsyncIterable<Row[]>, limit: number): Promise<Row[]> {
   const rows: Row[] = [];
   for await (const batch of batches) {
     for (const row of batch) rows.push(row);
@@ -90,8 +101,18 @@ async function lastOf<Row>(batches: AsyncIterable<Row[]>, limit = Infinity): Pro
   return rows.slice(-limit);
 }
 
+async function printTables(batches: ListRow[][] | AsyncIterable<ListRow[]>): Promise<void> {
+  const rows: ListRow[] = [];
+  for await (const batch of batches) {
+    for (const row of batch) {
+      if (rows.length === ROWS_PER_TABLE) await printTable(rows.splice(0));
+      rows.push(row);
+    }
+  }
+  await (rows.length === 0 ? printProgress("No run matches.") : printTable(rows));
+}
+
 async function printTable(rows: ListRow[]): Promise<void> {
-  if (rows.length === 0) return printProgress("No run matches.");
   const lines: string[] = [];
   for (const line of formatList(rows, stdoutTerminal())) {
     if (lines.length === LINES_PER_WRITE) await print(lines.splice(0).join("\n"));

@@ -1,6 +1,6 @@
 // The types of `trace/events.ts`, checked once at the edge.
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
-import { type EventName, FORMAT_VERSION, type RunStatus } from "../../trace/events.js";
+import { type EventName, FORMAT_VERSION, RUN_STATUSES } from "../../trace/events.js";
 import { isRecord, type JsonObject } from "../../trace/json.js";
 import { chatMessage, chatTool, toolCall } from "./chat-shapes.js";
 import {
@@ -19,13 +19,12 @@ import {
 } from "./shape.js";
 import { isSeconds } from "./time.js";
 
-export const STATUSES: RunStatus[] = ["ok", "error", "step_limit", "aborted", "paused", "unfinished"];
 const MAX_STEP = 100_000_000;
 const HELD_FIELDS = ["content", "tool_calls", "reasoning_content"];
 
 const flag = oneOf(true);
 const altered = list(oneOf("redacted", "marker", "omitted"));
-const status = oneOf(...STATUSES);
+const status = oneOf(...RUN_STATUSES);
 const error = object({ name: string, message: string }, { code: string, fix: string });
 const tokens = nullable(number);
 const usage = object({ input_tokens: tokens, output_tokens: tokens, cached_tokens: tokens, reasoning_tokens: tokens });

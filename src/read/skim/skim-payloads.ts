@@ -1,9 +1,8 @@
 // The few fields of a payload that an outline needs, read in the order in which the tracer writes them.
 // Each function takes a cursor at the payload's start, and gives undefined for any other layout.
 import type { Reply, Usage } from "../../trace/chat.js";
-import { FORMAT_VERSION, type RunStatus } from "../../trace/events.js";
+import { FORMAT_VERSION, RUN_STATUSES, type RunStatus } from "../../trace/events.js";
 import type { DecisionOutline } from "../../trace/outline.js";
-import { STATUSES } from "../formats/check-event.js";
 import { type Cursor, type Literal, literal } from "../lines/cursor.js";
 
 const HEADER = literal(`{"run":{"format":${FORMAT_VERSION}`);
@@ -16,7 +15,7 @@ const SCRIPTED = literal(',"scripted":true');
 const PARENT = literal(',"parent":');
 const START = literal('{"start":');
 const DECISION = literal('{"decision":');
-const STATUS = STATUSES.map((status) => ({ status, text: literal(`{"status":"${status}"`) }));
+const STATUS = RUN_STATUSES.map((status) => ({ status, text: literal(`{"status":"${status}"`) }));
 const HARNESS = literal(',"harness":{');
 const COMMIT = Buffer.from(',"git_commit');
 const [NO_COMMIT, SOME_COMMIT] = [literal('commit":null}'), literal('commit":"')];
