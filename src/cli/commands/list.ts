@@ -19,7 +19,7 @@ const LINES_PER_WRITE = 500;
 const MAX_HELD_BYTES = 256 * 2 ** 20;
 const MAX_HELD_ROWS = 200_000;
 /** A table holds its rows to fit its columns to them, so a longer list is printed as several. */
-const ROWS_PER_TABLE = 120_000;
+const MAX_TABLE_BYTES = 50 * 2 ** 20;
 
 type ListOptions = TraceOptions & RunFilter & { limit?: number };
 
@@ -43,14 +43,20 @@ export function define(command: Command): void {
 }
 
 function tableRows(): Rows<ListRow> {
-  let count = 0;
+  let bytes = 0;
   return {
     of(run, price) {
-      count++;
-      return listRow(run, runTotals(run, price));
+      const row = listRow(run, runTotals(run, price));
+      bytes += heapBytes(row);
+      return row;
     },
-    isFull: () => count > ROWS_PER_TABLE,
+    isFull: () => bytes > MAX_TABLE_BYTES,
   };
+}
+
+/** Roughly, with the copy of the task that the table makes. */
+function heapBytes({ task }: ListRow): number {
+  return 400 + 4 * task.length;
 }
 
 function jsonRows(): Rows<JsonRow> {
@@ -103,9 +109,14 @@ async function lastOf<Row>(batches: AsyncIterable<Row[]>, limit: number): Promis
 
 async function printTables(batches: ListRow[][] | AsyncIterable<ListRow[]>): Promise<void> {
   const rows: ListRow[] = [];
+  let bytes = 0;
   for await (const batch of batches) {
     for (const row of batch) {
-      if (rows.length === ROWS_PER_TABLE) await printTable(rows.splice(0));
+      if (bytes > MAX_TABLE_BYTES) {
+        await printTable(rows.splice(0));
+        bytes = 0;
+      }
+      bytes += heapBytes(row);
       rows.push(row);
     }
   }

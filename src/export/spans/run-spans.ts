@@ -1,4 +1,5 @@
 import { isToolError } from "../../analysis/audit/items/tool-failure.js";
+import { answerOf } from "../../analysis/chain/reasoning.js";
 import type { Pricer } from "../../analysis/cost/pricer.js";
 import { toolName } from "../../trace/chat.js";
 import type { RecordedError } from "../../trace/events.js";
@@ -76,7 +77,7 @@ function rootSpan(run: Run, start: number, end: number): Span {
       "agent.name": run.name,
       "gen_ai.request.model": run.model,
       "input.value": run.task && clip(run.task),
-      "output.value": run.final_output && clip(run.final_output),
+      "output.value": run.final_output && clip(answerOf(run) ?? ""),
       "tag.tags": run.tags.length > 0 ? run.tags : null,
       metadata: Object.keys(run.metadata).length > 0 ? clip(JSON.stringify(run.metadata)) : null,
       "decision_tracer.status": status,

@@ -36,6 +36,7 @@ export async function* skimRuns<Kept>(paths: string[], keep: Keep<Kept>, report:
     const batch: Kept[] = [];
     for (let one = skimmed[next]; one && one.position < position; one = skimmed[++next]) {
       if (one.kept !== null) batch.push(one.kept);
+      one.kept = null;
     }
     return batch;
   };

@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { hasPath } from "../../../analysis/compare/digest.js";
 import { turnsOf } from "../../../analysis/compare/turns.js";
 import type { TaskComparison } from "../../../analysis/compare/types.js";
 import { count, shortId } from "../../../analysis/wording/units.js";
@@ -86,7 +85,10 @@ function TaskView({ library, task, route }: { library: Library; task: TaskCompar
   );
   const places = route.columns?.split("-").map(Number) ?? task.alignment?.runs ?? [0, 1];
   const columns = useMemo(() => walks.filter((_, place) => places.includes(place)), [walks, places.join()]);
-  const whole = useMemo(() => walks.filter(({ run }) => hasPath(run)), [walks]);
+  const whole = useMemo(() => {
+    const withPath = new Set(task.paths.flatMap(({ runs }) => runs.map((place) => task.runs[place]?.trace_id)));
+    return walks.filter(({ run }) => withPath.has(run.trace_id));
+  }, [walks]);
   const graph = useMemo(() => <PathGraph walks={whole} models={models} />, [whole]);
   const [choices, more] = useSome(walks, 24);
   const toggle = (place: number): void => {

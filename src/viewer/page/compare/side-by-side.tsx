@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { answerOf } from "../../../analysis/chain/reasoning.js";
 import { align } from "../../../analysis/compare/divergence.js";
 import { callsKey, type Turn, toolsKey } from "../../../analysis/compare/turns.js";
 import { leaves, pathText } from "../../../analysis/evidence/tool-evidence.js";
@@ -76,7 +77,7 @@ export function SideBySide({ walks, models }: { walks: Walk<Entry>[]; models: (s
           </tr>
           <tr>
             {walks.map(({ run }) => {
-              const answer = run.open().final_output;
+              const answer = answerOf(run.open());
               return (
                 <td key={run.trace_id}>
                   {answer ? <Text text={answer} limit={240} /> : <span class="faint">No answer</span>}

@@ -1,5 +1,7 @@
 // What a reader wants first: the task, the answer, and the first thing that went wrong.
+
 import type { ComponentChildren, VNode } from "preact";
+import { answerOf } from "../../../analysis/chain/reasoning.js";
 import { count, dateTime, duration, shortId } from "../../../analysis/wording/units.js";
 import type { Library } from "../library.js";
 import { Basis, Model, Outcome } from "../parts/badges.js";
@@ -60,7 +62,7 @@ export function RunHead({ library, story }: { library: Library; story: Story }):
         <section class="card">
           <h2>Answer</h2>
           {run.final_output ? (
-            <Brief text={run.final_output} />
+            <Brief text={answerOf(run) ?? ""} />
           ) : (
             <p class="faint">{run.status === "unfinished" ? "None yet: no end was recorded." : "None"}</p>
           )}
