@@ -1,11 +1,12 @@
 // Fits escaped text to a width in terminal columns. A Chinese character takes two.
 // The usual libraries for this load Unicode tables at import, which takes a fifth of a command's start-up.
-import { stripVTControlCharacters } from "node:util";
 import { eastAsianWidth } from "get-east-asian-width";
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 /** Latin and Chinese text in which each character stands alone. Measuring it in general is a hundred times slower. */
 const COMMON = /^[ -~·\u2010-\u2027→\u3000-\u3029\u4e00-\u9fff\uff01-\uff60]*$/;
+/** The only control sequences that escaped text can hold are our own colours. */
+const COLOUR = /\p{Control}\[\d+m/gu;
 const FIRST_WIDE = 0x3000;
 /** What stays on one line: spaces, a Chinese character with the marks that cannot begin a line, or a word. */
 const UNIT =
@@ -17,7 +18,7 @@ let graphemes: Intl.Segmenter | undefined;
 export function widthOf(text: string): number {
   if (PRINTABLE_ASCII.test(text)) return text.length;
   if (!COMMON.test(text))
-    return [...graphemesOf(stripVTControlCharacters(text))].reduce((sum, one) => sum + graphemeWidth(one), 0);
+    return [...graphemesOf(text.replace(COLOUR, ""))].reduce((sum, one) => sum + graphemeWidth(one), 0);
   let width = text.length;
   for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) >= FIRST_WIDE) width++;
   return width;
