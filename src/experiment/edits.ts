@@ -1,6 +1,6 @@
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { nearest } from "../errors/nearest.js";
-import { type ChatMessage, type ChatRequest, contentText, toolName } from "../trace/chat.js";
+import { type ChatMessage, type ChatRequest, contentText, isSystem, toolName } from "../trace/chat.js";
 import type { Run } from "../trace/run.js";
 import { mapTexts } from "./context/texts.js";
 
@@ -116,7 +116,6 @@ function resultEdit(run: Run, number: number, text: string): Edit {
 }
 
 function systemEdit(content: string): Edit {
-  const isSystem = ({ role }: ChatMessage): boolean => role === "system" || role === "developer";
   return {
     apply(request) {
       const start = request.messages.findIndex((message) => !isSystem(message));

@@ -17,8 +17,9 @@ const VENDOR_SETTINGS = [
 /** The model that the user names, else the one candidate whose id is the recorded model. */
 export function targetFor(settings: Settings, recordedModel: string | null, modelKey?: string): ResolvedModel {
   if (modelKey !== undefined) return resolveModel(settings, modelKey);
+  const own = ownTarget(settings, recordedModel);
+  if (own) return own;
   const [first, ...others] = recordedTargets(settings, recordedModel);
-  if (first && others.every(({ base_url }) => base_url === first.base_url)) return first;
   const keys = [...settings.models.candidates.keys()];
   const problem = first
     ? `Candidates on different servers have the id ${recordedModel}: ${[first, ...others].map(({ key }) => key).join(", ")}.`
@@ -29,6 +30,12 @@ export function targetFor(settings: Settings, recordedModel: string | null, mode
     keys.length > 0 ? `name one with --model (${keys.join(", ")})` : "create the settings with: decision-tracer init";
   const fix = `Its text is sent only where you say: add the model under [models.candidates], or ${choose}.`;
   throw new DecisionTracerError({ code: "no_target", problem, fix });
+}
+
+/** The recorded model as the settings know it, unless that leaves open which server it ran on. */
+export function ownTarget(settings: Settings, recordedModel: string | null): ResolvedModel | undefined {
+  const [first, ...others] = recordedTargets(settings, recordedModel);
+  return others.every(({ base_url }) => base_url === first?.base_url) ? first : undefined;
 }
 
 /** The models in the settings whose id, not whose key, is the recorded one. */

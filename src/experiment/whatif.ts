@@ -11,7 +11,7 @@ import { type Action, actionOf, actionText, choicesOf } from "./sampling/action.
 import { patternTest, sameAs } from "./sampling/same-decision.js";
 import { type ExperimentOptions, type Question, Sampler } from "./sampling/sampler.js";
 import { questionFor, subjectOf } from "./subject.js";
-import { recordedTargets, targetFor } from "./target.js";
+import { ownTarget, targetFor } from "./target.js";
 
 export interface WhatifOptions extends ExperimentOptions, Edits {
   /** Default: the agent's last decision. */
@@ -63,9 +63,7 @@ export async function whatif(given: Run, options: WhatifOptions): Promise<Whatif
   const { step, reply, request, notes } = subjectOf(run, options.step);
   checkEdits(run, options, request);
   const target = targetFor(settings, step.model, options.model);
-  const own = recordedTargets(settings, step.model);
-  const isKnown = own.length > 0 && own.every(({ base_url }) => base_url === own[0]?.base_url);
-  const earlier = isKnown ? own[0] : hasEdits(options) ? target : undefined;
+  const earlier = ownTarget(settings, step.model) ?? (hasEdits(options) ? target : undefined);
   const before = earlier && questionFor(run, request, earlier);
   const after = questionFor(run, editor(run, options)(request), target);
 

@@ -35,6 +35,6 @@ export function problemSink(onProblem: OnProblem | undefined): ProblemSink {
   };
 }
 
-export function describeProblem({ file, line, message }: ReadProblem): string {
+function describeProblem({ file, line, message }: ReadProblem): string {
   return `${file}${line > 0 ? `:${line}` : ""}: ${message}`;
 }

@@ -1,5 +1,6 @@
 import type { RunTotals } from "../analysis/chain/types.js";
 import { count, dateTime, dollars, duration, shortId } from "../analysis/wording/units.js";
+import { isScriptedId } from "../trace/chat.js";
 import type { RunOutline } from "../trace/outline.js";
 import { redact } from "./redact.js";
 import { statusPaint } from "./story/format-chain.js";
@@ -23,7 +24,7 @@ export function listRow(
     id: shortId(run.trace_id),
     status: run.status,
     started: run.started_at === null ? UNKNOWN : dateTime(run.started_at),
-    model: `${run.model ?? UNKNOWN}${run.scripted && !run.model?.startsWith("scripted") ? " (scripted)" : ""}`,
+    model: `${run.model ?? UNKNOWN}${run.scripted && !isScriptedId(run.model) ? " (scripted)" : ""}`,
     steps: count(total_steps),
     time: total_latency_ms === null ? UNKNOWN : duration(total_latency_ms),
     tokens: input_tokens === null || output_tokens === null ? UNKNOWN : count(input_tokens + output_tokens),

@@ -95,3 +95,13 @@ export function parseArguments(text: string): Json | undefined {
 export function isScriptedId(model: string | null): boolean {
   return model?.startsWith("scripted") === true;
 }
+
+export function isSystem({ role }: ChatMessage): boolean {
+  return role === "system" || role === "developer";
+}
+
+/** The text of a request's system messages; null where it has none. */
+export function systemPromptOf({ messages }: ChatRequest): string | null {
+  const system = messages.filter(isSystem);
+  return system.length > 0 ? system.map(({ content }) => contentText(content)).join("\n\n") : null;
+}

@@ -1,4 +1,4 @@
-import { contentText } from "./chat.js";
+import { contentText, systemPromptOf } from "./chat.js";
 import type { RunHeader } from "./events.js";
 import { EXECUTOR_ONLY, MODEL_ONLY } from "./notes.js";
 import { leadingDecision, modelOf } from "./outline.js";
@@ -29,13 +29,12 @@ export function adoptHarness(run: Run): void {
   const first = leadingDecision(decisions);
   const request = first && requestOf(run, first)?.request;
   if (!request) return;
-  const system = request.messages.filter(({ role }) => role === "system" || role === "developer");
   // A resumed or streamed run does not begin with its task.
   const asked = request.messages.findLast(({ role }) => role === "user")?.content;
   if (asked !== MISSING_MESSAGE.content) run.task ??= contentText(asked) || null;
   run.model ??= modelOf(first);
   run.harness.tools ??= request.tools ?? null;
-  if (system.length > 0) run.harness.system_prompt ??= system.map(({ content }) => contentText(content)).join("\n\n");
+  run.harness.system_prompt ??= systemPromptOf(request);
 }
 
 function partialNotes(run: Run, decisions: DecisionStep[], header: RunHeader | null): RunNote[] {

@@ -1,4 +1,4 @@
-import { contentText, toolName } from "../../trace/chat.js";
+import { systemPromptOf, toolName } from "../../trace/chat.js";
 import { isRecord, type Json, type JsonObject } from "../../trace/json.js";
 import { requestOf } from "../../trace/request.js";
 import type { Run } from "../../trace/run.js";
@@ -65,8 +65,7 @@ function harnessOf(run: Run, steady: Steady): BaselineHarness {
     return Object.fromEntries(keys.sort().map((key) => [key, clean(value[key])]));
   };
   // What was sent comes first: middleware may have changed the prompt that the agent states.
-  const system = request?.messages.filter(({ role }) => role === "system" || role === "developer") ?? [];
-  const prompt = system.map(({ content }) => contentText(content)).join("\n\n") || run.harness.system_prompt;
+  const prompt = (request && systemPromptOf(request)) || run.harness.system_prompt;
   const params = Object.entries(first?.request?.params ?? {}).filter(
     ([key, v]) => v !== null && !NOT_SETTINGS.has(key),
   );

@@ -1,4 +1,5 @@
 // Divides what models were shown by who wrote it. A model's own words are in no passage.
+import { isSystem } from "../../trace/chat.js";
 import type { DecisionStep, Run, ToolStep } from "../../trace/run.js";
 import { type Addition, additionsOf } from "./growing-prompts.js";
 
@@ -60,7 +61,6 @@ export function contextOf(run: Run): RunContext {
 
     const decision = firstUse.get(id);
     const inside = decision?.inside_step ?? null;
-    const isSystem = message.role === "system" || message.role === "developer";
     const since = addition.base === null ? (inside ?? 0) : (firstUse.get(addition.base)?.step ?? 1) - 1;
     const isTextAgent = textAgents.has(inside);
     const earlier = isTextAgent ? turns.slice(since, (decision?.step ?? 1) - 1) : [];
@@ -68,7 +68,7 @@ export function contextOf(run: Run): RunContext {
       whole,
       earlier.filter((turn): turn is TextTurn => turn?.decision.inside_step === inside),
     );
-    if (isSystem) return [{ ...head, kind: "system" }, ...results];
+    if (isSystem(message)) return [{ ...head, kind: "system" }, ...results];
     if (addition.base !== null) return [head, ...results];
     const caller = inside === null ? undefined : run.steps[inside - 1];
     if (inside !== null && !isTextAgent && !briefed.has(inside)) {

@@ -1,3 +1,5 @@
+import type { Finding } from "../../trace/finding.js";
+
 export interface Tally {
   hits: number;
   samples: number;
@@ -34,10 +36,7 @@ export interface Cause {
   without: Tally;
 }
 
-export interface SearchResult {
-  verdict: "cause" | "no_cause" | "inconclusive";
-  /** Why there is no cause or the search is incomplete, else null. */
-  reason: "not_reproduced" | "no_gap" | "budget" | "stopped" | "not_confirmed" | null;
+export interface SearchResult extends Pick<Finding, "verdict" | "reason"> {
   causes: Cause[];
   /** The anchor's samples of the full context. */
   full: Tally;

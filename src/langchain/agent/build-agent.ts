@@ -1,13 +1,12 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { SystemMessage } from "@langchain/core/messages";
 import type { StructuredToolInterface } from "@langchain/core/tools";
-import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
 import { type AgentMiddleware, type CreateAgentParams, createAgent, type ReactAgent } from "langchain";
 import type { TracingOptions } from "../../record/recording.js";
 import { loadSettings } from "../../settings/load-settings.js";
 import type { SettingsOptions } from "../../settings/settings.js";
-import type { ChatTool } from "../../trace/chat.js";
 import { buildLlm } from "../model/build-llm.js";
+import { chatTool } from "../model/call-params.js";
 import { harnessMetadata } from "../tracer/run-metadata.js";
 import { BuiltInTracer } from "./built-in-tracer.js";
 import { harnessMiddleware } from "./harness-middleware.js";
@@ -50,7 +49,7 @@ export function buildAgent(model: string | BaseChatModel = "default", options: A
     metadata: harnessMetadata({
       model: "model" in llm && typeof llm.model === "string" ? llm.model : null,
       systemPrompt,
-      tools: tools.map((tool) => convertToOpenAITool(tool) as unknown as ChatTool),
+      tools: tools.map((tool) => chatTool(tool)),
       limits: config.harness,
     }),
   }) as ReactAgent;

@@ -1,5 +1,5 @@
 import type { Serialized } from "@langchain/core/load/serializable";
-import type { ChatTool } from "../../trace/chat.js";
+import { type ChatTool, isScriptedId } from "../../trace/chat.js";
 import { isRecord } from "../../trace/json.js";
 
 export interface ModelExtra {
@@ -31,7 +31,7 @@ export function handedSettings(
 }
 
 export function isScripted(model: string | null, serialized: Serialized | undefined): boolean {
-  return model?.startsWith("scripted") === true || serialized?.id?.at(-1)?.startsWith("Fake") === true;
+  return isScriptedId(model) || serialized?.id?.at(-1)?.startsWith("Fake") === true;
 }
 
 /** A tool in OpenAI's, Anthropic's or Google's form, or a LangChain tool object. */

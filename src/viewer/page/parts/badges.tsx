@@ -6,7 +6,7 @@ import { Icon } from "./icon.js";
 
 export type Tone = "good" | "warn" | "bad" | "quiet";
 
-export const STATUSES: Record<RunStatus, [label: string, tone: Tone]> = {
+const STATUSES: Record<RunStatus, [label: string, tone: Tone]> = {
   ok: ["ended", "quiet"],
   error: ["error", "bad"],
   step_limit: ["step limit", "bad"],
