@@ -11,7 +11,6 @@ export { type CompareOptions, compareRuns } from "./analysis/compare/compare-run
 export type { Comparison } from "./analysis/compare/types.js";
 export type { Evidence } from "./analysis/evidence/source.js";
 export { type ExplainOptions, explainRun, explainStep, summarizeRun } from "./analysis/explain-run.js";
-export { type RequestDifference, requestDifference } from "./analysis/request-diff.js";
 export { matchesFilter, type RunFilter } from "./analysis/run-filter.js";
 export { toolSequence } from "./analysis/tool-sequence.js";
 export { type AuditOptions, auditTraces } from "./audit/audit-traces.js";
@@ -40,7 +39,6 @@ export { formatWhy } from "./report/format-why.js";
 export { toJunit } from "./report/junit.js";
 export { formatChain } from "./report/story/format-chain.js";
 export { formatStep } from "./report/story/format-step.js";
-export { loadBenchmarks } from "./settings/benchmarks.js";
 export { type InitResult, initProject } from "./settings/init-project.js";
 export { generateKeyPair, type KeyPairFiles } from "./settings/keys.js";
 export { loadSettings } from "./settings/load-settings.js";

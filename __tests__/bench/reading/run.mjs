@@ -1,4 +1,4 @@
-// Times the built `list` and `explain` beside a plain pass over the same file. See docs/benchmarks-reading.md.
+// Times the built `list` and `explain` beside a plain pass over the same file. See docs/benchmarks.md.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
