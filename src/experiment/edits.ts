@@ -1,6 +1,7 @@
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { nearest } from "../errors/nearest.js";
 import { type ChatMessage, type ChatRequest, contentText, isSystem, toolName } from "../trace/chat.js";
+import { escapeRegExp } from "../trace/escape-reg-exp.js";
 import type { Run } from "../trace/run.js";
 import { mapTexts } from "./context/texts.js";
 
@@ -63,9 +64,7 @@ function textEdit({ from, to }: { from: string; to: string }): Edit {
       fix: SEE_CONTEXT,
     });
   // Text copied from a terminal has been wrapped and indented.
-  const words = from
-    .trim()
-    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+  const words = escapeRegExp(from.trim())
     // A space between two words is part of the text: "in to" is not "into".
     .replace(/(?<=\w)([ \t]+)(?=\w)|\s+/g, (_, between?: string) => (between ? "\\s+" : "\\s*"));
   const [leads, trails] = [/^\s/.test(from), /\s$/.test(from)];

@@ -1,4 +1,5 @@
 // Takes out of a run what differs between two runs that behave alike.
+import { escapeRegExp } from "../../trace/escape-reg-exp.js";
 import { isRecord, type Json } from "../../trace/json.js";
 import type { Run } from "../../trace/run.js";
 
@@ -29,7 +30,7 @@ export function steadyFor(run: Run, { places = [], ignoreArguments = [] }: Stead
     .filter(([folder]) => folder.length > 3)
     .sort(([a], [b]) => b.length - a.length)
     .map(([folder, name]) => {
-      const source = folder.replace(/[.*+?^${}()|[\]]/g, "\\$&").replace(/(?:\\(?![.*+?^${}()|[\]])|\/)/g, "[\\\\/]");
+      const source = folder.split(/[\\/]/).map(escapeRegExp).join("[\\\\/]");
       return { name, pattern: new RegExp(`(?<![\\w.>-])${source}(?![\\w-])`, "g") };
     });
   const days = started === null ? [] : daysOf(new Date(started * 1000));

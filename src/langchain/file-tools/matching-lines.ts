@@ -1,4 +1,5 @@
 /// <reference lib="es2024.string" />
+import { escapeRegExp } from "../../trace/escape-reg-exp.js";
 import { readChunks } from "./read-chunks.js";
 import type { Entry } from "./workspace.js";
 
@@ -6,14 +7,14 @@ const CONTEXT = 150;
 /** How much of an unfinished line waits for the next chunk: more than the longest query and its context. */
 const MAX_CARRY = 1024;
 
-export interface LineMatch {
+interface LineMatch {
   line: number;
   excerpt: string;
 }
 
 /** The lines that hold `query`, in any case. A long line gives an excerpt around each match. */
 export async function* matchingLines(file: Entry, query: string, signal: AbortSignal): AsyncGenerator<LineMatch> {
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
+  const pattern = new RegExp(escapeRegExp(query), "gi");
   const decoder = new TextDecoder();
   let text = "";
   let line = 1;
