@@ -35,6 +35,22 @@ test("a BOM and CRLF change nothing", () => {
   expect(load(`\ufeff${SHIPPED.replaceAll("\n", "\r\n")}`)).toMatchObject({ api, models, harness });
 });
 
+test("an empty file gives the defaults, and asking it for a model says what to write", () => {
+  const settings = load("");
+  expect(settings.harness).toEqual(load(SHIPPED).harness);
+  expect(() => resolveModel(settings)).toThrow(`${settings.file} names no model. Write [models]`);
+});
+
+test.each([
+  ["\\p{Script=Han}{3}", "张三丰"],
+  ["\\w+\\@corp", "li@corp"],
+  ["C:\\\\Users\\\\\\w+", "C:\\Users\\li"],
+  ["\\/home/\\w+/", "/home/li/"],
+])("the pattern %s finds %s", (source, text) => {
+  const [pattern] = load(`[tracing]\nredact_patterns = ['${source}']`).tracing.redact_patterns;
+  expect(pattern.exec(`a ${text} b`)[0]).toBe(text);
+});
+
 test("names with dots work unquoted", () => {
   const { models } = load('[models.candidates]\ngpt-4.1 = "gpt-4.1"\nqwen2.5-7b = { id = "q", temperature = 0 }');
   expect([...models.candidates]).toEqual([
@@ -54,6 +70,7 @@ test("a key goes only to the host it was set for", () => {
     "OWN_KEY",
   ]);
   expect(load('[api]\nbase_url = "https://taotoken.net.example.com"').api.api_key_env).toBe("");
+  expect(load('[api]\nbase_url = "https://TaoToken.net:443/api"').api.api_key_env).toBe("TAOTOKEN_API_KEY");
 });
 
 test.each([
@@ -62,6 +79,7 @@ test.each([
   ["[tracing]\ninclude_promts = false", "include_promts in [tracing] is not a setting. Did you mean include_prompts?"],
   ["[traceing]\nenabled = false", "Did you mean tracing?"],
   ["[harness]\ninclude_prompts = false", "is not a setting. Move it under [tracing]."],
+  ["```toml\n[api]\n```", "Remove the lines with ```"],
   ["max_steps = 5", "Move it under [harness]."],
   ['[models.candidates.a]\nid = "a"\ntemprature = 1', "Did you mean temperature?"],
   ["[harness]\nmax_steps = 0", "Write: max_steps = 15"],
@@ -69,6 +87,12 @@ test.each([
   ["[models]\ndefault = “gpt”", "typographic"],
   ['[models.candidates]\n通义 = "qwen"', "Put the name in quotes"],
   ['[tracing]\ntrace_file = "C:\\logs\\a.jsonl"', "single quotes"],
+  ['[tracing]\ntrace_file = "logs\\trace.jsonl"', "single quotes"],
+  ['[tracing]\ntrace_file = "logs/"', "names a folder"],
+  ['[tracing]\nredact_patterns = ["\\bEMP-[0-9]+"]', "single quotes"],
+  ["[tracing]\nredact_patterns = ['\\AEMP']", "Write ^ for \\A"],
+  ["[tracing]\nredact_patterns = ['EMP-[[:digit:]]+']", "POSIX class"],
+  ["[tracing]\nredact_patterns = ['/EMP-\\d+/g']", "slashes around it"],
   [Buffer.from("\ufeff[api]", "utf16le"), "Save it as UTF-8"],
 ])("%j is refused with the file and the fix", (content, fix) => {
   expect(failure(content)).toContain(FILE);

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
+import { pathFrom, rootOf } from "./paths.js";
 import { readToml } from "./read-toml.js";
-import { badSetting, type Field, flag, isTable, list, number, table, text } from "./table.js";
+import { badSetting, type Field, flag, isTable, list, number, path, table, text } from "./table.js";
 
 export interface ExpectedCall {
   tool: string;
@@ -72,8 +73,8 @@ const call: Field<ExpectedCall> = (value, place) => {
 const texts: Field<string[]> = (value, place) => list(text)(typeof value === "string" ? [value] : value, place);
 
 const SETUP = {
-  agent: text,
-  root: text,
+  agent: path,
+  root: path,
   model: text,
   repeat: number({ min: 1, max: 1000, whole: true, example: 3 }),
   pass_rate: number({ min: 0.01, max: 1, example: 0.8 }),
@@ -102,23 +103,22 @@ const tasks: Field<Entry[]> = (value, place) => {
 };
 
 /** Reads and checks a benchmark file. Keys above the first task are defaults for all. */
-export function loadBenchmarks(path?: string, project = "."): Benchmarks {
-  const file = path === undefined ? resolve(project, BENCHMARKS_PATH) : resolve(path);
+export function loadBenchmarks(named?: string, project = "."): Benchmarks {
+  const file = named === undefined ? resolve(project, BENCHMARKS_PATH) : resolve(named);
   const refuse = (problem: string): DecisionTracerError =>
     new DecisionTracerError({ code: "no_benchmarks", problem, fix: EXAMPLE });
   if (!existsSync(file)) throw refuse(`There is no benchmark file ${file}.`);
-  const fields = table<Setup & { baselines: string; tasks: Entry[] }>({ ...SETUP, baselines: text, tasks });
+  const fields = table<Setup & { baselines: string; tasks: Entry[] }>({ ...SETUP, baselines: path, tasks });
   const { tasks: entries, baselines, ...shared } = fields(readToml(file), { file, table: "", key: "" });
   if (!entries?.length) throw refuse(`The benchmark file ${file} has no tasks.`);
-  const folder = dirname(file);
-  const root = basename(folder) === "config" ? dirname(folder) : folder;
+  const root = rootOf(file);
   return {
     file,
     root,
-    baselines: resolve(root, baselines ?? "baselines"),
+    baselines: pathFrom(root, baselines ?? "baselines"),
     tasks: entries.map((entry) => {
       const task = { repeat: 1, pass_rate: 1, ignore_arguments: [], record: true, ...shared, ...entry };
-      return { ...task, agent: task.agent && resolve(root, task.agent), root: task.root && resolve(root, task.root) };
+      return { ...task, agent: task.agent && pathFrom(root, task.agent), root: task.root && pathFrom(root, task.root) };
     }),
   };
 }

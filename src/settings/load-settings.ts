@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { rememberKeyVariables } from "./known-keys.js";
-import { readToml } from "./read-toml.js";
+import { pathFrom, rootOf } from "./paths.js";
+import { readText, readToml } from "./read-toml.js";
 import { keyVariables } from "./resolve-model.js";
 import { settingsFile } from "./schema.js";
 import { SETTINGS_PATH, type Settings, type SettingsOptions } from "./settings.js";
@@ -10,14 +10,38 @@ import { SETTINGS_PATH, type Settings, type SettingsOptions } from "./settings.j
 const DEFAULT_BASE_URL = "https://taotoken.net/api";
 const STICKY_BIT = 0o1000;
 
+/** A settings file and its text, or the working folder of a project that has none. */
+interface Source {
+  place: string;
+  text: string | null;
+}
+
+let latest: { source: Source; settings: Settings } | undefined;
+
 /** Finds, reads and checks the settings. Where a project has no file, these are the defaults. */
 export function loadSettings({ config }: SettingsOptions = {}): Settings {
   if (typeof config === "object") return config;
+  return settingsIn(sourceOf(config));
+}
+
+/** The same for a caller that changes nothing, and may ask for each request: the file is read again, but checked once. */
+export function sharedSettings({ config }: SettingsOptions): Readonly<Settings> {
+  if (typeof config === "object") return config;
+  const source = sourceOf(config);
+  if (latest?.source.place !== source.place || latest.source.text !== source.text)
+    latest = { source, settings: settingsIn(source) };
+  return latest.settings;
+}
+
+function sourceOf(config: string | undefined): Source {
   const named = config || process.env.DECISION_TRACER_CONFIG;
   const file = named ? resolve(named) : findFile(process.cwd());
-  if (file === null) return settingsFrom({}, { file, root: process.cwd() });
-  const folder = dirname(file);
-  return settingsFrom(readToml(file), { file, root: basename(folder) === "config" ? dirname(folder) : folder });
+  return file === null ? { place: process.cwd(), text: null } : { place: file, text: readText(file) };
+}
+
+function settingsIn({ place, text }: Source): Settings {
+  if (text === null) return settingsFrom({}, { file: null, root: place });
+  return settingsFrom(readToml(place, text), { file: place, root: rootOf(place) });
 }
 
 /** Checks data in the shape of the settings file, and fills in the defaults. */
@@ -25,10 +49,8 @@ export function settingsFrom(data: unknown, { file, root }: Pick<Settings, "file
   const { api, models, tracing, harness, audit } = settingsFile(data, { file: file ?? "settings", table: "", key: "" });
   const base_url = api?.base_url ?? DEFAULT_BASE_URL;
   // TaoToken's key is assumed for TaoToken's hosts only.
-  const isTaoToken = /^https:\/\/(?:[\w-]+\.)*taotoken\.net(?:\/|$)/.test(base_url);
+  const isTaoToken = /^https:\/\/(?:[\w-]+\.)*taotoken\.net$/.test(new URL(base_url).origin);
   const { public_key_file, ...levels } = audit ?? {};
-  const pathOf = (path: string): string =>
-    /^~[/\\]/.test(path) ? join(homedir(), path.slice(2)) : resolve(root, path);
   const settings: Settings = {
     file,
     root,
@@ -41,11 +63,11 @@ export function settingsFrom(data: unknown, { file, root }: Pick<Settings, "file
       include_replies: true,
       redact_patterns: [],
       ...tracing,
-      trace_file: pathOf(tracing?.trace_file ?? "logs/agent_trace.jsonl"),
-      signing_key_file: tracing?.signing_key_file && pathOf(tracing.signing_key_file),
+      trace_file: pathFrom(root, tracing?.trace_file ?? "logs/agent_trace.jsonl"),
+      signing_key_file: tracing?.signing_key_file && pathFrom(root, tracing.signing_key_file),
     },
     harness: { max_steps: 15, tool_timeout_seconds: 30, ...harness },
-    audit: { public_key_file: public_key_file && pathOf(public_key_file), levels },
+    audit: { public_key_file: public_key_file && pathFrom(root, public_key_file), levels },
   };
   rememberKeyVariables(keyVariables(settings));
   return settings;

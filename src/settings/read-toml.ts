@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { parse, TomlError } from "smol-toml";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
+import { BACKSLASH_FIX } from "./table.js";
 
-export function readToml(file: string): Record<string, unknown> {
-  const source = readText(file);
+export function readToml(file: string, source = readText(file)): Record<string, unknown> {
   try {
     return parse(source);
   } catch (error) {
@@ -20,7 +20,7 @@ export function readToml(file: string): Record<string, unknown> {
   }
 }
 
-function readText(file: string): string {
+export function readText(file: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
   } catch (error) {
@@ -34,9 +34,10 @@ function readText(file: string): string {
 }
 
 function advice(line: string): string {
+  if (line.startsWith("```")) return "Remove the lines with ```, which came along from a Markdown page.";
   if (/[“”‘’＝，【】\u3000\u00a0]/.test(line))
     return 'The line has typographic or full-width characters. Type plain ones: name = "text"';
-  if (/"[^"]*\\/.test(line)) return "Put text with backslashes in single quotes, such as 'C:\\logs\\trace.jsonl'.";
+  if (/"[^"]*\\/.test(line)) return BACKSLASH_FIX;
   if (/^\s*[^"'=\s]*[^\w"'=\s[\]-][^"'=\s]*\s*=/.test(line))
     return 'Put the name in quotes, such as "gpt-4.1" = "gpt-4.1".';
   return 'Write each setting once, as name = "text", name = 60 or name = true.';

@@ -47,8 +47,15 @@ function unknownModel({ file, models }: Settings, modelKey: string): never {
     });
   }
   const known = [...(models.default === null ? [] : ["default"]), ...models.candidates.keys()];
-  const choices =
-    known.length > 0 ? `Did you mean ${nearest(modelKey, known)[0]}? Known keys: ${known.join(", ")}. ` : "";
+  if (known.length === 0) {
+    const fix = 'Write [models], and below it the id of one, such as: default = "gpt-4o"';
+    throw new DecisionTracerError({
+      code: "unknown_model_key",
+      problem: `${file ?? "The settings"} names no model.`,
+      fix,
+    });
+  }
+  const choices = `Did you mean ${nearest(modelKey, known)[0]}? Known keys: ${known.join(", ")}. `;
   throw new DecisionTracerError({
     code: "unknown_model_key",
     problem: `${file ?? "The settings"} has no model "${modelKey}".`,

@@ -1,6 +1,8 @@
 import { CHECK_IDS, type CheckId, type CheckLevel } from "./checklist.js";
+import { httpUrl } from "./http-url.js";
+import { pattern } from "./pattern.js";
 import type { Candidate, Price, Settings, TracingSettings } from "./settings.js";
-import { badSetting, type Field, flag, isTable, list, nameOf, number, pattern, table, text } from "./table.js";
+import { badSetting, type Field, flag, isTable, list, nameOf, number, path, table, text } from "./table.js";
 import { hasUnknownPlaceholder, PLACEHOLDER_FIX } from "./trace-path.js";
 
 const seconds = (example: number): Field<number> => number({ min: 0.001, max: 86_400, example });
@@ -8,8 +10,8 @@ const dollars = number({ min: 0, example: 2.5 });
 
 const baseUrl: Field<string> = (value, place) => {
   const typed = text(value, place);
-  const url = URL.canParse(typed) ? new URL(typed) : null;
-  if (!url || !/^https?:$/.test(url.protocol)) {
+  const url = httpUrl(typed);
+  if (!url) {
     throw badSetting(
       place,
       "must start with https:// or http://",
@@ -36,7 +38,8 @@ const variableName: Field<string> = (value, place) => {
 };
 
 const tracePath: Field<string> = (value, place) => {
-  const typed = text(value, place);
+  const typed = path(value, place);
+  if (/[/\\]$/.test(typed)) throw badSetting(place, "names a folder", `Name a file: ${place.key} = "logs/trace.jsonl"`);
   if (hasUnknownPlaceholder(typed)) throw badSetting(place, "holds an unknown placeholder", PLACEHOLDER_FIX);
   return typed;
 };
@@ -87,8 +90,7 @@ const candidates: Field<Map<string, Candidate>> = (value, place) => {
 };
 
 const keyFile: Field<string> = (value, place) => {
-  const path = text(value, place);
-  if (!path.includes("-----BEGIN")) return path;
+  if (!String(value).includes("-----BEGIN")) return path(value, place);
   throw badSetting(place, "must be the path of a key file, not the key itself", "Keep the key in a file of its own.");
 };
 

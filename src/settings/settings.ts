@@ -50,4 +50,7 @@ export interface SettingsOptions {
   config?: string | Settings;
 }
 
+/** How many model calls or runs are under way at once, unless the caller says. */
+export const DEFAULT_CONCURRENCY = 4;
+
 export const SETTINGS_PATH = "config/agent_settings.toml";

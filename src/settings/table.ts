@@ -1,6 +1,8 @@
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { nearest } from "../errors/nearest.js";
 
+export const BACKSLASH_FIX = "Put text with backslashes in single quotes, such as 'C:\\logs\\trace.jsonl'.";
+
 /** Where a value stands, for messages. */
 export interface Place {
   file: string;
@@ -57,10 +59,18 @@ function homesOf(tables: Record<string, Field<unknown>>): Map<string, string> {
   );
 }
 
-export const text: Field<string> = (value, place) => {
-  if (typeof value === "string" && value.trim() !== "") return value.trim();
-  throw badSetting(place, "must be text in quotes, and not empty", `Write: ${place.key} = "…"`);
-};
+export const text = textWithout(/[\b\f]/);
+export const path = textWithout(/\p{Cc}/u);
+
+/** In double quotes, TOML reads the `\t` of `logs\trace.jsonl` as a tab, and a pattern's `\b` as a backspace. */
+function textWithout(escaped: RegExp): Field<string> {
+  return (value, place) => {
+    if (typeof value !== "string" || value.trim() === "")
+      throw badSetting(place, "must be text in quotes, and not empty", `Write: ${place.key} = "…"`);
+    if (!escaped.test(value)) return value.trim();
+    throw badSetting(place, "holds a backslash that TOML reads as a control character", BACKSLASH_FIX);
+  };
+}
 
 export const flag: Field<boolean> = (value, place) => {
   if (typeof value === "boolean") return value;
@@ -86,13 +96,3 @@ export function list<Item>(item: Field<Item>): Field<Item[]> {
     throw badSetting(place, "must be a list", `Write: ${place.key} = ['…', '…']`);
   };
 }
-
-export const pattern: Field<RegExp> = (value, place) => {
-  const source = text(value, place);
-  try {
-    return new RegExp(source);
-  } catch {
-    const fix = "Write it in JavaScript syntax and single quotes, such as 'EMP-\\d{6}'.";
-    throw badSetting(place, "holds a pattern that is not a regular expression", fix);
-  }
-};

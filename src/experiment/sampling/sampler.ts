@@ -8,7 +8,7 @@ import { readApiKey } from "../../gateway/api-key.js";
 import { ask } from "../../gateway/ask.js";
 import { knownKeys } from "../../settings/known-keys.js";
 import type { ResolvedModel } from "../../settings/resolve-model.js";
-import type { Settings, SettingsOptions } from "../../settings/settings.js";
+import { DEFAULT_CONCURRENCY, type Settings, type SettingsOptions } from "../../settings/settings.js";
 import { type ChatRequest, isScriptedId, type Reply, type Usage } from "../../trace/chat.js";
 import type { RecordedError } from "../../trace/events.js";
 import type { Spent } from "../../trace/finding.js";
@@ -45,7 +45,6 @@ export interface Question {
   request: ChatRequest;
 }
 
-export const DEFAULT_CONCURRENCY = 4;
 const MAX_ATTEMPTS = 3;
 /** Failures that the same request can get past. */
 const PASSING =
