@@ -3,6 +3,7 @@ import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { messageOf } from "../../errors/message-of.js";
 import { loadSettings } from "../../settings/load-settings.js";
 import { resolveModel } from "../../settings/resolve-model.js";
+import { DEFAULT_CONCURRENCY } from "../../settings/settings.js";
 import type { Run } from "../../trace/run.js";
 import { type RunTaskOptions, runTask } from "./run-task.js";
 
@@ -24,7 +25,7 @@ export interface MatrixResult {
 
 /** Runs one task on each model, several times. One model's failure does not cost the others' runs. */
 export async function runMatrix(task: string, options: MatrixOptions = {}): Promise<MatrixResult> {
-  const { models, repeat = 1, concurrency = 4, onRun, signal } = options;
+  const { models, repeat = 1, concurrency = DEFAULT_CONCURRENCY, onRun, signal } = options;
   const config = loadSettings(options);
   for (const model of models ?? []) resolveModel(config, model);
   const keys = models ? [...new Set(models)] : [undefined];

@@ -1,16 +1,22 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
-import { loadRun } from "../../read/read-runs.js";
 import { loadSettings } from "../../settings/load-settings.js";
 import type { Settings, SettingsOptions } from "../../settings/settings.js";
 import type { TraceEvent } from "../../trace/events.js";
 import type { Run, Step } from "../../trace/run.js";
 import { RunFolder } from "../../trace/run-folder.js";
 import { buildLlm } from "../model/build-llm.js";
-import { DecisionTracer } from "../tracer/decision-tracer.js";
-import { type AgentFactory, fileAgent, importAgent, inputFor, type TaskAgent } from "./task-agent.js";
+import { RunnerTracer } from "./runner-tracer.js";
+import {
+  type AgentFactory,
+  fileAgent,
+  importAgent,
+  inputFor,
+  invokeAgent,
+  notRecorded,
+  type TaskAgent,
+} from "./task-agent.js";
 
 export interface RunTaskOptions extends SettingsOptions {
   /** A key from the settings. Default: `default`. */
@@ -28,6 +34,7 @@ export interface RunTaskOptions extends SettingsOptions {
 }
 
 const MAX_END_WAIT_MS = 500;
+const POLL_MS = 10;
 
 /** Runs one task, traced, and returns the run. A run that fails is returned too, with its `status` and `error`. */
 export async function runTask(task: string, options: RunTaskOptions = {}): Promise<Run> {
@@ -44,10 +51,8 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
   const config = loadSettings(options);
   const agent = await agentFor(options, config);
   let folder: RunFolder | undefined;
-  let file: string | null = null;
   const ended = new Set<Step>();
   const onEvent = (event: TraceEvent): void => {
-    file ??= tracer.traceFile;
     folder ??= new RunFolder(event.trace_id);
     const step = event.trace_id === folder.run.trace_id ? folder.add(event) : undefined;
     // A text agent's action is a second event for a decision that has ended.
@@ -55,32 +60,17 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
     ended.add(step);
     onStep?.(step, folder.run);
   };
-  const tracer: DecisionTracer = new DecisionTracer({ config, traceFile, onEvent });
-  const started = Date.now() / 1000;
-  // An agent with a checkpointer needs a thread, and each task gets its own.
-  const configurable = Object(agent).checkpointer ? { thread_id: randomUUID() } : undefined;
-  const failure = await agent
-    .invoke(inputFor(agent, task), { callbacks: [tracer], tags, metadata, signal, configurable })
-    .then(
-      () => undefined,
-      (error: unknown) => error,
-    );
-  // An aborted graph throws to its caller a moment before it tells its callbacks.
-  for (let waited = 0; failure && folder?.run.status === "unfinished" && waited < MAX_END_WAIT_MS; waited += 10)
-    await sleep(10);
-  if (folder) return Object.assign(folder.finish(), { file });
-
-  // The agent's own tracer on the same file took the run, or the agent ignored the callbacks.
-  const newest = tracer.traceFile ? await loadRun(tracer.traceFile).catch(() => undefined) : undefined;
-  if (newest && (newest.started_at ?? 0) >= started) return newest;
-  throw (
-    failure ??
-    new DecisionTracerError({
-      code: "bad_agent",
-      problem: "The agent ran, but nothing was recorded.",
-      fix: "Pass invoke's second argument on to LangChain: it carries the tracer.",
-    })
-  );
+  const tracer = new RunnerTracer({ config, traceFile, onEvent });
+  const failure = await invokeAgent(agent, inputFor(agent, task), { callbacks: [tracer], tags, metadata, signal });
+  const isTaken = !folder;
+  for (let waited = 0; ; waited += POLL_MS) {
+    if (isTaken) await tracer.readBack();
+    // An aborted graph throws to its caller a moment before it tells its callbacks.
+    if (!failure || folder?.run.status !== "unfinished" || waited >= MAX_END_WAIT_MS) break;
+    await sleep(POLL_MS);
+  }
+  if (!folder) throw failure ?? notRecorded();
+  return Object.assign(folder.finish(), { file: tracer.root?.file ?? tracer.traceFile });
 }
 
 export async function agentFor({ agent, root, model: modelKey }: RunTaskOptions, config: Settings): Promise<TaskAgent> {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -54,6 +55,26 @@ export async function importAgent(path: string): Promise<TaskAgent | AgentFactor
   const agent = exported.default ?? exported.agent;
   if (typeof agent === "function" || typeof agent?.invoke === "function") return agent;
   throw new DecisionTracerError({ code, problem: `${path} exports no agent.`, fix });
+}
+
+/** Invokes the agent, and returns what it threw, if anything. */
+export function invokeAgent(agent: TaskAgent, input: never, config: RunnableConfig, label = ""): Promise<unknown> {
+  // A thread of its own: a checkpointer needs one, and its real threads stay as they are.
+  const configurable = Object(agent).checkpointer ? { thread_id: label + randomUUID() } : undefined;
+  return agent.invoke(input, { ...config, configurable }).then(
+    () => undefined,
+    (error: unknown) => error,
+  );
+}
+
+/** For an invocation of which no event reached the tracer. */
+export function notRecorded(failure?: unknown): DecisionTracerError {
+  return new DecisionTracerError({
+    code: "bad_agent",
+    problem: failure ? `The agent failed to start: ${messageOf(failure)}` : "The agent ran, but its run was not seen.",
+    fix: "Pass invoke's second argument on to LangChain: it carries the tracer.",
+    cause: failure,
+  });
 }
 
 /** The input that gives an agent its task. */

@@ -1,5 +1,6 @@
 import type { ChatMessage, ChatRequest } from "../../trace/chat.js";
 import type { DecisionStep, Run } from "../../trace/run.js";
+import { topDecisions } from "./recorded-steps.js";
 import type { LivePlan } from "./types.js";
 
 const SAMPLING =
@@ -13,9 +14,7 @@ export function liveRequest(run: Run, plan: LivePlan, today: ChatRequest): Retur
   const nearest = (steps: DecisionStep[]): DecisionStep | undefined =>
     steps.find(({ step }) => step >= plan.from) ?? steps.at(-1);
   // An agent may use several models, each with its own settings.
-  const like =
-    nearest(decisions.filter(({ model }) => model === today.model)) ??
-    nearest(decisions.filter(({ inside_step }) => inside_step === null));
+  const like = nearest(decisions.filter(({ model }) => model === today.model)) ?? nearest(topDecisions(run));
   const request: ChatRequest = { ...today, messages: withReasoning(run, today.messages) };
   // A message log does not say how it was sampled.
   for (const name of run.source === "trace" ? SAMPLING : []) {

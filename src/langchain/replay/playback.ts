@@ -6,7 +6,7 @@ import type { DecisionStep, Run, Step, ToolStep } from "../../trace/run.js";
 import { callText, toolInput } from "./recorded-steps.js";
 import type { ReplayDifference } from "./types.js";
 
-export interface PlaybackOptions {
+interface PlaybackOptions {
   redactor?: Redactor;
   /** False where today's model has no settings of its own. */
   settings?: boolean;

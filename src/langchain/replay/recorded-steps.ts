@@ -2,8 +2,13 @@
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import type { RecordedError } from "../../trace/events.js";
 import { isRecord, parseJson } from "../../trace/json.js";
-import type { DecisionStep, ToolStep } from "../../trace/run.js";
+import type { DecisionStep, Run, ToolStep } from "../../trace/run.js";
 import type { Answer } from "../model/stand-in.js";
+
+/** The model calls of the agent itself, without those inside its tools. */
+export function topDecisions({ steps }: Run): DecisionStep[] {
+  return steps.filter((step) => step.type === "llm_decision").filter(({ inside_step }) => inside_step === null);
+}
 
 export function recordedAnswer({ reply, error }: DecisionStep): Answer {
   return error || !reply ? { error: recordedError(error) } : { reply: { ...reply, echo: {} } };

@@ -1,23 +1,17 @@
-import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isAsRecorded } from "../../analysis/request-diff.js";
-import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
-import { messageOf } from "../../errors/message-of.js";
-import { loadRun } from "../../read/read-runs.js";
 import { openRecording } from "../../record/recording.js";
 import { inReplayScope } from "../../record/replay-scope.js";
 import type { Settings } from "../../settings/settings.js";
-import { existingTraces } from "../../settings/trace-path.js";
 import type { Run } from "../../trace/run.js";
 import { agentFor, type RunTaskOptions } from "../agent/run-task.js";
-import { importAgent, type TaskAgent } from "../agent/task-agent.js";
-import { DecisionTracer } from "../tracer/decision-tracer.js";
+import { RunnerTracer } from "../agent/runner-tracer.js";
+import { importAgent, invokeAgent, notRecorded, type TaskAgent } from "../agent/task-agent.js";
 import { checkTools, Guard } from "./guard.js";
 import { intercept } from "./intercept.js";
 import { Playback } from "./playback.js";
-import { turnInput, turnsOf } from "./replay-input.js";
+import { invocationsOf, turnInput } from "./replay-input.js";
 import { Session } from "./session.js";
 import type { LivePlan, ReplayDifference, ReplayResult } from "./types.js";
 
@@ -49,7 +43,7 @@ export async function replayRun(run: Run, options: ReplayRunOptions): Promise<Re
   const { stopped, replayed, live } = session;
   if (stopped?.code === "not_replayable") throw stopped;
   if (!plan) options.signal?.throwIfAborted();
-  const today = session.folder?.finish() ?? (plan && (await writtenRun(run, options)));
+  const today = session.folder?.finish();
   const ending = stopped || !today || plan ? null : (session.playback.missing() ?? outcomeDifference(run, today));
   const difference = session.difference ?? (plan ? null : failureOf(run, today, stopped)) ?? ending;
   const hidden = run.steps.filter(({ inside_step }) => inside_step !== null).length;
@@ -90,11 +84,10 @@ async function todaysAgent({ agent, root, modelKey, config }: ReplayRunOptions):
 async function play(session: Session, agent: TaskAgent, options: ReplayRunOptions): Promise<void> {
   const { run, plan, playback, onEvent } = session;
   const { config, traceFile, input } = options;
-  const tracer = new DecisionTracer({ config, traceFile, onEvent, ...(!plan && { enabled: false }) });
   const signal = AbortSignal.any([session.controller.signal, ...(options.signal ? [options.signal] : [])]);
   // LangChain leaves a listener on it for each invocation.
   setMaxListeners(0, signal);
-  const all = turnsOf(run);
+  const all = invocationsOf(run);
   // The user's later turns answered the recorded replies, so a live run is one turn.
   const turns = plan ? all.filter(({ step }, index) => index === 0 || step <= plan.from).slice(-1) : all;
   if (turns.length === 0)
@@ -105,44 +98,26 @@ async function play(session: Session, agent: TaskAgent, options: ReplayRunOption
     if (session.difference || signal.aborted) return;
     if (run.source === "messages") playback.skip(({ step }) => step < turn.step);
     session.folder = undefined;
-    // A thread of its own, so that a checkpointer's real threads stay as they are.
-    const configurable = Object(agent).checkpointer ? { thread_id: `replay-${randomUUID()}` } : undefined;
-    const settings = { callbacks: [new Guard(session), tracer], signal, configurable };
-    const failure = await agent.invoke((input ?? turnInput(run, turn, agent)) as never, settings).then(
-      () => undefined,
-      (error: unknown) => error,
-    );
+    const tracer = new RunnerTracer({ config, traceFile, onEvent, ...(!plan && { enabled: false }) });
+    const given = (input ?? turnInput(run, turn, agent)) as never;
+    const failure = await invokeAgent(agent, given, { callbacks: [new Guard(session), tracer], signal }, "replay-");
     await endRun(session, tracer, failure);
-    if (session.folder || session.stopped) continue;
-    if (plan && session.live.decisions + session.replayed.decisions > 0) continue;
-    throw new DecisionTracerError({
-      code: "bad_agent",
-      problem: failure
-        ? `The agent failed to start: ${messageOf(failure)}`
-        : "The agent ran, but nothing was recorded.",
-      fix: "Pass invoke's second argument on to LangChain: it carries the tracer.",
-      cause: failure,
-    });
+    if (!session.folder && !session.stopped) throw notRecorded(failure);
   }
 }
 
 /** An aborted graph rejects without always telling its callbacks, which would leave the run unfinished. */
-async function endRun(session: Session, tracer: DecisionTracer, failure: unknown): Promise<void> {
+async function endRun(session: Session, tracer: RunnerTracer, failure: unknown): Promise<void> {
   await setImmediate();
-  const { folder, rootId, stopped } = session;
-  if (folder?.run.ended_at === null && rootId) tracer.handleChainError(stopped ?? failure, rootId);
-}
-
-/** The new run, where the agent's own tracer on the same file has taken it. */
-async function writtenRun(parent: Run, { config, traceFile }: ReplayRunOptions): Promise<Run | undefined> {
-  const newest = await loadRun(existingTraces(resolve(traceFile ?? config.tracing.trace_file))).catch(() => undefined);
-  return newest?.replay_of?.trace_id === parent.trace_id ? newest : undefined;
+  const { folder, stopped } = session;
+  if (tracer.root && !folder?.run.ended_at) tracer.handleChainError(stopped ?? failure, tracer.root.id);
+  if (!folder) await tracer.readBack();
 }
 
 const OUTCOME = { kind: "outcome", step: null, message: null } as const;
 
 /** A new error explains the calls that are missing after it. */
-function failureOf(recorded: Run, today: Run | undefined, stopped: unknown): ReplayDifference | null {
+function failureOf(recorded: Run, today: Run | undefined, stopped: Error | undefined): ReplayDifference | null {
   if (stopped || !today?.error || today.status === recorded.status) return null;
   return {
     ...OUTCOME,

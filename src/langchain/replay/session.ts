@@ -22,8 +22,6 @@ export class Session implements ModelScope {
   /** Why the replay was ended, if it was. Every later call fails with it. */
   stopped: DecisionTracerError | undefined;
   folder: RunFolder | undefined;
-  /** LangChain's id for the run in `folder`. */
-  rootId: string | undefined;
   /** Whether the agent's tools were found, and can all be held back. */
   knowsTools = false;
   /** Loading the agent's module is not part of the run. */
@@ -40,7 +38,6 @@ export class Session implements ModelScope {
   }
 
   readonly onEvent = (event: TraceEvent): void => {
-    if (!this.folder) this.rootId = event.payload.run?.run_id;
     this.folder ??= new RunFolder(event.trace_id);
     if (event.trace_id === this.folder.run.trace_id) this.folder.add(event);
   };
