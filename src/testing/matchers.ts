@@ -1,4 +1,5 @@
 // Matchers for `expect.extend`. They are plain functions, so nothing here loads Jest.
+
 import type {} from "expect";
 import { accept } from "../analysis/check/accept.js";
 import { baselineOf, departureFrom } from "../analysis/check/baseline.js";
@@ -9,9 +10,10 @@ import { changeDiff, changeTitle, departureTitle, lineDiff } from "../analysis/c
 import { redactRun } from "../analysis/redact-run.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import type { Expectations } from "../settings/benchmarks.js";
+import { writeWhole } from "../settings/write-whole.js";
 import { isRecord } from "../trace/json.js";
 import type { Run } from "../trace/run.js";
-import { machinePlaces, readBaseline, writeWhole } from "./check/baseline-files.js";
+import { machinePlaces, readBaseline } from "./check/baseline-files.js";
 
 export interface BaselineOptions {
   /** Accepts the run, and `add` keeps the paths accepted so far. Default: whether `DECISION_TRACER_UPDATE` is 1. */

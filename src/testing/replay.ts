@@ -4,6 +4,7 @@ import { portableRequest, recordedTargets, targetFor } from "../experiment/targe
 import { readApiKey } from "../gateway/api-key.js";
 import { modelParams } from "../gateway/model-params.js";
 import { checkRecording } from "../langchain/replay/check-recording.js";
+import { topDecisions } from "../langchain/replay/recorded-steps.js";
 import { type ReplayRunOptions, replayRun } from "../langchain/replay/replay-run.js";
 import type { LivePlan, ReplayResult } from "../langchain/replay/types.js";
 import { loadSettings } from "../settings/load-settings.js";
@@ -47,9 +48,7 @@ export async function replay(run: Run, options: ReplayOptions = {}): Promise<Rep
 
 /** Checks the target, its key and the edits, so that a mistake costs no call and leaves no run. */
 function livePlan(run: Run, config: Settings, from: number, edits: Edits, modelKey?: string): LivePlan {
-  const decisions = run.steps
-    .filter((step) => step.type === "llm_decision")
-    .filter((step) => step.inside_step === null);
+  const decisions = topDecisions(run);
   const first = decisions.find(({ step }) => step >= from) ?? decisions.at(-1);
   readApiKey(targetFor(config, first?.model ?? run.model, modelKey));
   const recorded = first && requestOf(run, first);

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { messageOf } from "../errors/message-of.js";
+import { listenOnLoopback } from "../gateway/http/loopback.js";
 import { settingsFrom } from "../settings/load-settings.js";
 import type { Settings } from "../settings/settings.js";
 import type { ChatRequest } from "../trace/chat.js";
@@ -59,8 +59,7 @@ export async function startScriptedGateway({ models, apiKey }: ScriptedGatewayOp
       fail(response, 400, `The script failed: ${messageOf(error)}`, "script_failed"),
     );
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = await listenOnLoopback(server, 0);
 
   return {
     url,

@@ -13,7 +13,7 @@ export interface ScriptedTurn {
 /** A final answer, a turn, or an HTTP response to send as it is. */
 export type ScriptedReply = string | ScriptedTurn | { status: number; body: unknown; headers?: Record<string, string> };
 
-export interface Completion {
+interface Completion {
   id: string;
   object: string;
   created: number;

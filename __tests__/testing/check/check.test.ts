@@ -145,3 +145,41 @@ test("every id gets a file of its own inside the folder", () => {
   for (const file of files) expect(file).toMatch(/^\/baselines\/(?!con\.baseline)[^/.][^/]{0,80}$/);
   expect(basename(files[5])).toBe("选择数据库.baseline.json");
 });
+
+test("an interrupted update says so, and accepts nothing from the runs that had ended", async () => {
+  const { check, baseline } = project("repeat = 2\npass_rate = 0.5");
+  const controller = new AbortController();
+  let runs = 0;
+  act = () => {
+    if (++runs === 2) controller.abort();
+    return "It is 8080.";
+  };
+  await expect(check({ update: true, concurrency: 1, signal: controller.signal })).rejects.toMatchObject({
+    code: "interrupted",
+    problem: "The check was interrupted with 0 of 1 tasks done.",
+  });
+  expect(existsSync(baseline)).toBe(false);
+});
+
+test("an interrupted offline check names the tasks that were done, and begins no more", async () => {
+  const { check } = project(["b", "c"].map((id) => `[tasks.${id}]\ntask = "Which port?"`).join("\n"));
+  await check({ update: true });
+  const controller = new AbortController();
+  const options = { offline: true, concurrency: 1, signal: controller.signal, onTask: () => controller.abort() };
+  await expect(check(options)).rejects.toThrow(/interrupted with [12] of 3 tasks done \(passed: port/);
+});
+
+test("a run whose text holds a line separator is recorded whole", async () => {
+  const { check } = project();
+  act = () => "One\u2028two";
+  await check({ update: true });
+  expect((await check({ offline: true })).status).toBe("passed");
+});
+
+test("a baseline that cannot be written is named, with the next step", async () => {
+  const { check, config, baseline } = project();
+  writeFileSync(join(config.root, "baselines"), "");
+  const { text } = (await check({ update: true })).problem;
+  expect(text).toContain(`Cannot write ${baseline}`);
+  expect(text).toContain("a folder that you can write to");
+});

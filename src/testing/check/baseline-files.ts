@@ -1,11 +1,10 @@
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { parseBaseline } from "../../analysis/check/baseline-text.js";
 import type { SteadyOptions } from "../../analysis/check/steady.js";
 import type { Baseline } from "../../analysis/check/types.js";
-import { makeFolder } from "../../settings/make-folder.js";
 
 export const BASELINE_SUFFIX = ".baseline.json";
 export const RECORDING_SUFFIX = ".recording.jsonl";
@@ -25,20 +24,12 @@ export function taskFiles(folder: string, id: string): TaskFiles {
     .match(/[\p{L}\p{N}_]+/gu) ?? ["task"];
   const slug = [...words.join("-")].slice(0, 48).join("");
   const isSafe = slug === id && !RESERVED_ON_WINDOWS.test(id);
-  const stem = join(folder, isSafe ? id : `${slug}.${createHash("sha256").update(id).digest("hex").slice(0, 8)}`);
+  const stem = join(folder, isSafe ? id : `${slug}.${hash("sha256", id).slice(0, 8)}`);
   return { baseline: stem + BASELINE_SUFFIX, recording: stem + RECORDING_SUFFIX };
 }
 
 export function readBaseline(file: string): Baseline | null {
   return existsSync(file) ? parseBaseline(readFileSync(file, "utf8"), file) : null;
-}
-
-/** Leaves the old file or the new one, never a part. */
-export function writeWhole(file: string, text: string): void {
-  const draft = `${file}.${process.pid}.tmp`;
-  makeFolder(dirname(file));
-  writeFileSync(draft, text);
-  renameSync(draft, file);
 }
 
 export function machinePlaces(root: string): SteadyOptions["places"] {

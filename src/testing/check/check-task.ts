@@ -8,10 +8,12 @@ import type { Baseline, RunVerdict, TaskCheck } from "../../analysis/check/types
 import { loadPricer } from "../../analysis/cost/pricer.js";
 import { totalsOf } from "../../analysis/cost/totals.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import type { TraceEnd } from "../../langchain/agent/trace-tail.js";
 import type { BenchmarkTask } from "../../settings/benchmarks.js";
 import type { Settings } from "../../settings/settings.js";
+import { writeWhole } from "../../settings/write-whole.js";
 import type { Run } from "../../trace/run.js";
-import { machinePlaces, type TaskFiles, writeWhole } from "./baseline-files.js";
+import { machinePlaces, type TaskFiles } from "./baseline-files.js";
 import { replayRecording, writeRecording } from "./recordings.js";
 
 export interface Subject {
@@ -46,8 +48,13 @@ export async function checkLive(subject: Subject, runs: Run[]): Promise<TaskChec
   return subject.baseline || check.status === "error" ? check : { ...check, ...NO_BASELINE };
 }
 
-/** Accepts the runs that ended well and meet the expectations, if enough do. `traceStart` is where their lines begin. */
-export async function updateTask(subject: Subject, runs: Run[], add: boolean, traceStart: number): Promise<TaskCheck> {
+/** Accepts the runs that ended well and meet the expectations, if enough do. Their lines come after `end`. */
+export async function updateTask(
+  subject: Subject,
+  runs: Run[],
+  add: boolean,
+  end: TraceEnd | null,
+): Promise<TaskCheck> {
   const { task, files, baseline } = subject;
   const judged = await Promise.all(runs.map((run) => judge({ ...subject, baseline: null }, run)));
   const check = summarize(subject, judged);
@@ -61,7 +68,7 @@ export async function updateTask(subject: Subject, runs: Run[], add: boolean, tr
   let isRecorded = false;
   if (task.record && !(await recordingHolds({ ...subject, baseline: next }))) {
     try {
-      await writeRecording(files.recording, first.run, traceStart);
+      await writeRecording(files.recording, first.run, end);
       isRecorded = true;
     } catch (error) {
       if (DecisionTracerError.find(error)?.code !== "not_replayable") throw error;

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import type { Commit } from "../../analysis/check/types.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 
-export interface FileChange {
+interface FileChange {
   /** From the repository's top. `from` differs after a rename. */
   path: string;
   from: string;

@@ -36,8 +36,13 @@ function newText({ kind, before, after }: Change): string {
   const old = new Set(before.split("\n"));
   const line = after.split("\n").find((one) => !old.has(one) && one.trim() !== "") ?? "";
   const characters = [...line];
+  // The longest start of the line that the old text holds, by bisection: a prompt is often one long line.
   let start = 0;
-  while (start < characters.length && before.includes(characters.slice(0, start + 1).join(""))) start++;
+  for (let most = characters.length; start < most; ) {
+    const middle = Math.ceil((start + most) / 2);
+    if (before.includes(characters.slice(0, middle).join(""))) start = middle;
+    else most = middle - 1;
+  }
   if (start === characters.length) return "";
   const text = characters.slice(Math.max(0, start - AROUND), start + AROUND).join("");
   return text.includes("\0") ? "" : text;

@@ -1,20 +1,19 @@
 // A recording is one accepted run, as a plain trace.
-import { createReadStream, existsSync } from "node:fs";
-import { createInterface } from "node:readline";
+import { existsSync } from "node:fs";
 import type { Change } from "../../analysis/check/types.js";
 import { isAsRecorded } from "../../analysis/request-diff.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import { eventIn, linesOfRun, linesSince, type TraceEnd } from "../../langchain/agent/trace-tail.js";
 import { checkRecording } from "../../langchain/replay/check-recording.js";
 import { loadRun } from "../../read/read-runs.js";
 import { openRecording } from "../../record/recording.js";
 import type { BenchmarkTask } from "../../settings/benchmarks.js";
 import type { Settings } from "../../settings/settings.js";
-import { parseJson } from "../../trace/json.js";
+import { writeWhole } from "../../settings/write-whole.js";
 import type { Run } from "../../trace/run.js";
 import { replay } from "../replay.js";
-import { writeWhole } from "./baseline-files.js";
 
-export interface Replayed {
+interface Replayed {
   run: Run;
   /** The first thing that today's harness does differently. */
   change: Change | null;
@@ -38,17 +37,15 @@ export async function replayRecording(file: string, task: BenchmarkTask, config:
   return { run, change: { kind: isModel ? "model" : kind, name: isModel ? null : name, before, after }, notes };
 }
 
-/** Copies the run's lines from its trace file, where they are at byte `start` or later. */
-export async function writeRecording(file: string, run: Run, start: number): Promise<void> {
+/** Copies the run's lines from its trace file, where they come after `end`. */
+export async function writeRecording(file: string, run: Run, end: TraceEnd | null): Promise<void> {
   checkRecording(run);
-  const lines: string[] = [];
-  if (run.file) {
-    for await (const line of createInterface({ input: createReadStream(run.file, { start }) }))
-      if (line.includes(run.trace_id) && Object(parseJson(line)).trace_id === run.trace_id) lines.push(line);
-  }
-  if (Object(parseJson(lines[0] ?? "")).step !== 1) {
-    const problem = "The run is not in the trace file.";
-    throw new DecisionTracerError({ code: "not_replayable", problem, fix: "Set enabled = true under [tracing]." });
+  const lines = run.file ? linesOfRun(await linesSince(end, run.file), run.trace_id) : [];
+  if (eventIn(lines[0])?.step !== 1) {
+    const fix = run.file
+      ? `Check that ${run.file} can be written, and update again.`
+      : "Set enabled = true under [tracing].";
+    throw new DecisionTracerError({ code: "not_replayable", problem: "The run is not in the trace file.", fix });
   }
   writeWhole(file, `${lines.join("\n")}\n`);
 }
