@@ -1,5 +1,5 @@
-import { appendFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "@jest/globals";
 import { exportRuns } from "../../src/export/index.js";
 import { settingsFrom } from "../../src/settings/load-settings.js";
@@ -35,6 +35,31 @@ test("runs that were rotated away between two exports are sent, also one that wa
   // Only the split run's end is left, which must not pass for a new run.
   writeFileSync(`${file}.1`, "");
   expect((await send(file, backEnd, { traces: [], config })).spans).toBe(0);
+});
+
+test("the record of what was sent forgets deleted runs, but not those of a file that was named", async () => {
+  const backEnd = await receiver();
+  const kept = runLines().join("");
+  const file = traceWith(manyRuns(20), kept);
+  const [other, state] = ["other.jsonl", ".decision-tracer-export"].map((name) => join(dirname(file), name));
+  const config = settingsFrom({ tracing: { trace_file: file } }, { file: null, root: "/" });
+  const configured = (options = {}) => send(file, backEnd, { traces: [], config, ...options });
+  const entries = () => {
+    const name = readdirSync(state).find((one) => one.endsWith(".sent"));
+    return readFileSync(join(state, name), "utf8").trim().split("\n").length;
+  };
+  writeFileSync(other, runLines().join(""));
+  await send(other, backEnd);
+  await configured();
+  await configured({ run: JSON.parse(kept.split("\n")[0]).trace_id });
+  await send(other, backEnd);
+  expect(entries()).toBe(22);
+  writeFileSync(file, kept);
+  expect(await configured()).toMatchObject({ runs: 0, already_sent: 1 });
+  expect(entries()).toBe(2);
+  expect(await send(dirname(file), backEnd)).toMatchObject({ runs: 0, already_sent: 2 });
+  for (let round = 0; round < 10; round++) await configured({ again: true });
+  expect(entries()).toBeLessThanOrEqual(5);
 });
 
 test("a run under way waits for its end, and one that has long been silent goes as unfinished", async () => {

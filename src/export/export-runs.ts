@@ -70,17 +70,18 @@ export async function exportRuns(options: ExportOptions = {}): Promise<ExportRes
   const counts: Counts = { already_sent: 0, under_way: 0, without_times: 0 };
   const { report, flush } = problemSink(options.onProblem);
   const paths = options.traces?.length ? options.traces : existingTraces(config.tracing.trace_file, { rotated: true });
+  const wholeOf = !options.traces?.length && options.run === undefined ? config.tracing.trace_file : undefined;
   let failure: ExportResult["failure"] = null;
   let index: RunIndex | undefined;
   let ledgers: Ledgers | undefined;
   try {
     index = await indexRuns(paths, report);
-    ledgers = new Ledgers(index.inputs, to.id, options.state);
+    ledgers = new Ledgers(index.inputs, { destinationId: to.id, state: options.state, wholeOf });
     await sendNew(index, ledgers, { ...options, config, report, outbox, counts, progress });
   } catch (error) {
     const own = DecisionTracerError.find(error);
     // A scheduled export may well come before the first run.
-    const isEmpty = own?.code === "no_runs" && !index && !options.traces?.length && options.run === undefined;
+    const isEmpty = own?.code === "no_runs" && !index && wholeOf !== undefined;
     if (options.signal?.aborted) failure = { code: "aborted", problem: "The export was stopped.", fix: GO_ON };
     else if (own?.kind === "run") failure = { code: own.code, problem: own.problem, fix: own.fix };
     else if (!isEmpty) throw error;
@@ -98,8 +99,8 @@ const GO_ON = "Export again: it goes on from here.";
 async function sendNew(index: RunIndex, ledgers: Ledgers, job: Job): Promise<void> {
   const { config, outbox, counts, progress, waitMinutes = 60 } = job;
   const entryOf = (id: string, first: number): Entry => {
-    const ledger = ledgers.at(first);
-    return job.again ? null : ledger.get(id);
+    const entry = ledgers.at(first).get(id);
+    return job.again ? null : entry;
   };
   const rows = chooseRuns(index.table, job.run).filter((row) =>
     [...index.table.runs([row])].some(({ id, first, last }) => {
@@ -109,6 +110,7 @@ async function sendNew(index: RunIndex, ledgers: Ledgers, job: Job): Promise<voi
       return !isSent;
     }),
   );
+  ledgers.prune();
   progress.total = rows.length;
   const redactor = openRecording({ config, enabled: false }).redactor();
 

@@ -1,10 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import type { ChatRequest } from "../trace/chat.js";
 import { readApiKey } from "./api-key.js";
 import { endpoints } from "./endpoints.js";
 import { type FailureCode, failure } from "./failure/failure.js";
 import { exchange } from "./http/exchange.js";
-import { onAbort } from "./http/on-abort.js";
 import { listModels, nearestIds } from "./list-models.js";
 import type { Delta, GatewayReply } from "./reply/reply-builder.js";
 import { ReplyReader } from "./reply/reply-reader.js";
@@ -49,7 +49,10 @@ export async function ask(
     const delayMs = error === null || hasBegun || signal?.aborted ? null : retryDelayMs(error, attempt, askedMs);
     if (error !== null && delayMs !== null && performance.now() + delayMs <= retryUntil) {
       onRetry?.({ attempt, delayMs, error });
-      await pause(delayMs, signal);
+      // A signal of its own, as Node warns of a leak where eleven calls listen on one.
+      await sleep(delayMs, undefined, { signal: signal && AbortSignal.any([signal]) }).catch(() =>
+        signal?.throwIfAborted(),
+      );
       continue;
     }
     if (reply) onPartialReply?.(reply);
@@ -67,17 +70,4 @@ async function suggestIds(target: Target, signal: AbortSignal | undefined): Prom
   const model = { ...target.model, timeout_seconds: Math.min(SUGGESTION_SECONDS, target.model.timeout_seconds) };
   // The diagnosis stands without the list.
   return nearestIds(target, await listModels({ ...target, model }, signal).catch(() => []));
-}
-
-function pause(delayMs: number, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => {
-      stopListening();
-      resolve();
-    }, delayMs);
-    const stopListening = onAbort(signal, () => {
-      clearTimeout(timer);
-      reject(signal?.reason);
-    });
-  });
 }

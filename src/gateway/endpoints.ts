@@ -1,4 +1,6 @@
-export interface Endpoints {
+interface Endpoints {
+  /** What the other two are under. */
+  root: URL;
   chat: URL;
   models: URL;
 }
@@ -12,7 +14,7 @@ export function endpoints(baseUrl: string): Endpoints {
   const versioned = VERSION_SEGMENT.test(path) ? path : `${path}/v1`;
   const root = path.endsWith(CHAT_PATH) ? path.slice(0, -CHAT_PATH.length) : versioned;
   const at = (ending: string): URL => Object.assign(new URL(baseUrl), { pathname: root + ending, hash: "" });
-  return { chat: at(CHAT_PATH), models: at("/models") };
+  return { root: at(""), chat: at(CHAT_PATH), models: at("/models") };
 }
 
 /** A URL fit for a message: without credentials, and without the query, where some gateways take a key. */

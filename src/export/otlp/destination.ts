@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
+import { httpUrl } from "../../settings/http-url.js";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -14,12 +15,20 @@ export interface Destination {
   id: string;
 }
 
+interface Variable {
+  name: string;
+  value: string;
+}
+
 const PATH = "/v1/traces";
 
 /** Reads OpenTelemetry's standard variables. `endpoint` beats them. Messages never quote a header. */
 export function destinationOf(endpoint: string | undefined, env: Environment): Destination {
-  const read = (name: string): { name: string; value: string } => ({ name, value: env[name]?.trim() ?? "" });
-  const both = (suffix: string) => [read(`OTEL_EXPORTER_OTLP_TRACES_${suffix}`), read(`OTEL_EXPORTER_OTLP_${suffix}`)];
+  const read = (name: string): Variable => ({ name, value: env[name]?.trim() ?? "" });
+  const both = (suffix: string): Variable[] => [
+    read(`OTEL_EXPORTER_OTLP_TRACES_${suffix}`),
+    read(`OTEL_EXPORTER_OTLP_${suffix}`),
+  ];
   function setting(suffix: string, valid: RegExp, fix: string): string | undefined {
     const found = both(suffix).find(({ value }) => value !== "");
     if (found && !valid.test(found.value)) throw bad(`${found.name} is ${JSON.stringify(found.value)}.`, fix);
@@ -53,9 +62,8 @@ export function destinationOf(endpoint: string | undefined, env: Environment): D
 }
 
 function urlOf(name: string, typed: string): URL {
-  const url = URL.canParse(typed) ? new URL(typed) : null;
-  if (!url || !/^https?:$/.test(url.protocol))
-    throw bad(`${name} must start with http:// or https://.`, "Write, for example: http://localhost:4318");
+  const url = httpUrl(typed);
+  if (!url) throw bad(`${name} must start with http:// or https://.`, "Write, for example: http://localhost:4318");
   if (url.username || url.password)
     throw bad(`${name} holds a user name or password.`, "Put an Authorization header in OTEL_EXPORTER_OTLP_HEADERS.");
   const base = url.pathname.replace(/\/+$/, "");
@@ -63,7 +71,7 @@ function urlOf(name: string, typed: string): URL {
   return url;
 }
 
-function pairsIn({ name, value }: { name: string; value: string }): [string, string][] {
+function pairsIn({ name, value }: Variable): [string, string][] {
   const items = value.split(",").filter((item) => item.trim() !== "");
   return items.map((item) => {
     try {
@@ -78,7 +86,7 @@ function pairsIn({ name, value }: { name: string; value: string }): [string, str
   });
 }
 
-function headersIn(variable: { name: string; value: string }): [string, string][] {
+function headersIn(variable: Variable): [string, string][] {
   return pairsIn(variable).map(([key, value]) => {
     try {
       validateHeaderName(key);

@@ -36,9 +36,8 @@ export function sender(to: Destination, codec: Codec, signal?: AbortSignal): (sp
   const fail = (code: string, problem: string, fix: string): DecisionTracerError =>
     new DecisionTracerError({ code, problem, fix, kind: "run" });
 
-  async function post(body: Uint8Array): Promise<Answer> {
+  async function post(body: Uint8Array, timeout: AbortSignal | undefined): Promise<Answer> {
     const encoding = to.gzip && { "content-encoding": "gzip" };
-    const timeout = to.timeoutMs > 0 ? AbortSignal.timeout(to.timeoutMs) : undefined;
     const response = await (await dispatcherFor(proxy)).request({
       origin: to.url.origin,
       path: to.url.pathname + to.url.search,
@@ -57,14 +56,15 @@ export function sender(to: Destination, codec: Codec, signal?: AbortSignal): (sp
 
   async function postWithRetries(body: Uint8Array): Promise<Answer> {
     for (let attempt = 1; ; attempt++) {
-      const answer = await post(body).catch((cause: unknown) => {
+      // Read again below, which also keeps it alive: Node 20 collects a timeout that only `AbortSignal.any` holds.
+      const timeout = to.timeoutMs > 0 ? AbortSignal.timeout(to.timeoutMs) : undefined;
+      const answer = await post(body, timeout).catch((cause: unknown) => {
         signal?.throwIfAborted();
         // Waiting for a restart would hide it, and with it that accepted spans may have been lost.
         if (attempt < MAX_SILENT_ATTEMPTS && Object(cause).code !== "ECONNREFUSED") return null;
-        const fix =
-          Object(cause).name === "TimeoutError"
-            ? "Raise OTEL_EXPORTER_OTLP_TIMEOUT (milliseconds), and export again."
-            : "Check that the back end is running and that this is its OTLP/HTTP port, not gRPC's. Then export again.";
+        const fix = timeout?.aborted
+          ? "Raise OTEL_EXPORTER_OTLP_TIMEOUT (milliseconds), and export again."
+          : "Check that the back end is running and that this is its OTLP/HTTP port, not gRPC's. Then export again.";
         throw fail(UNREACHABLE, `${where} gave no answer (${messageOf(cause) || Object(cause).code}).`, fix);
       });
       if (answer && (!BUSY.has(answer.statusCode) || attempt >= MAX_BUSY_ATTEMPTS)) return answer;

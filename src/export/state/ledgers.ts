@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
@@ -7,19 +8,25 @@ import { Ledger } from "./ledger.js";
 /** A dot folder, so that no reader takes it for traces. */
 const STATE_FOLDER = ".decision-tracer-export";
 
+interface LedgerOptions {
+  destinationId: string;
+  /** The folder for all ledgers, where the user names one. */
+  state: string | undefined;
+  /** The configured trace path, where the export reads every run of all its files. */
+  wholeOf: string | undefined;
+}
+
 /** Finds a run's ledger. It is beside the run's file, so it is the same whether the file or its folder was named. */
 export class Ledgers {
   readonly #inputs: IndexedInput[];
-  readonly #destinationId: string;
-  readonly #state: string | undefined;
+  readonly #options: LedgerOptions;
   readonly #byFolder = new Map<string, Ledger>();
   readonly #byFile = new Map<string, Ledger>();
   #latest = 0;
 
-  constructor(inputs: IndexedInput[], destinationId: string, state: string | undefined) {
+  constructor(inputs: IndexedInput[], options: LedgerOptions) {
     this.#inputs = inputs;
-    this.#destinationId = destinationId;
-    this.#state = state;
+    this.#options = options;
   }
 
   /** The ledger of the run whose first line is at this position. */
@@ -27,13 +34,26 @@ export class Ledgers {
     const holds = (source?: IndexedInput): boolean => !!source && source.start <= position && position < source.end;
     if (!holds(this.#inputs[this.#latest])) this.#latest = this.#inputs.findIndex(holds);
     const { file } = (this.#inputs[this.#latest] as IndexedInput).input;
-    const known = this.#byFile.get(file);
-    if (known) return known;
-    const folder = this.#state === undefined ? folderBeside(file) : resolve(this.#state);
-    const ledger = this.#byFolder.get(folder) ?? new Ledger(folder, this.#destinationId);
-    this.#byFolder.set(folder, ledger);
+    const ledger = this.#byFile.get(file) ?? this.#open(file);
     this.#byFile.set(file, ledger);
     return ledger;
+  }
+
+  #open(file: string): Ledger {
+    const { destinationId, state, wholeOf } = this.#options;
+    const folder = state === undefined ? folderBeside(file) : resolve(state);
+    const known = this.#byFolder.get(folder);
+    if (known) return known;
+    // A folder that the user names may serve other machines, whose files have the same path.
+    const scope = wholeOf && state === undefined ? hash("sha256", wholeOf).slice(0, 6) : "";
+    const ledger = new Ledger(folder, destinationId, scope);
+    this.#byFolder.set(folder, ledger);
+    ledger.load();
+    return ledger;
+  }
+
+  prune(): void {
+    for (const ledger of this.#byFolder.values()) ledger.prune();
   }
 
   close(): void {

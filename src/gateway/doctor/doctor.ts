@@ -14,7 +14,7 @@ export interface DoctorOptions extends SettingsOptions {
   toolCall?: boolean;
 }
 
-export interface GatewayChecks {
+interface GatewayChecks {
   /** Where chat requests go. */
   url: string;
   /** Whether a proxy is in use, as a sentence. */

@@ -2,7 +2,7 @@ import type { DecisionTracerError } from "../../errors/decision-tracer-error.js"
 import { parseJson } from "../../trace/json.js";
 import { likelyBaseUrl, shownUrl } from "../endpoints.js";
 import type { Target } from "../target.js";
-import { readErrorBody } from "./error-body.js";
+import { type ErrorBody, readErrorBody } from "./error-body.js";
 import { excerpt, type FailureCode, failure } from "./failure.js";
 import { recognise } from "./recognise.js";
 
@@ -18,7 +18,7 @@ export function diagnoseResponse(target: Target, status: number, body: string): 
   return failure(code, `${cause} ${answer}`, fix);
 }
 
-function codeOf(status: number, body: string, error: ReturnType<typeof readErrorBody>, isPage: boolean): FailureCode {
+function codeOf(status: number, body: string, error: ErrorBody | null, isPage: boolean): FailureCode {
   if (isPage) return status < 300 || status === 400 ? "wrong_base_url" : recognise(status, "");
   if (error) return recognise(status < 300 ? (error.status ?? status) : status, error.signs);
   if (status >= 300) return recognise(status, body.slice(0, 4000));

@@ -6,20 +6,20 @@ import { onAbort } from "./on-abort.js";
 import { dispatcherFor, open } from "./open.js";
 import { proxyFor } from "./proxy.js";
 
-export interface Sink {
+interface Sink {
   /** Returns whether the bytes were progress, which starts the time limit afresh. */
   push(bytes: Uint8Array): boolean;
   /** True once it wants no more. */
   readonly done: boolean;
 }
 
-export interface ExchangeOptions<S extends Sink> {
+interface ExchangeOptions<S extends Sink> {
   body?: string;
   signal?: AbortSignal | undefined;
   sinkFor(status: number): S;
 }
 
-export type Exchanged<S> = { headers: Record<string, string | string[] | undefined> } & (
+type Exchanged<S> = { headers: Record<string, string | string[] | undefined> } & (
   | { sink: S; broken?: DecisionTracerError }
   | { sink: null; broken: DecisionTracerError }
 );

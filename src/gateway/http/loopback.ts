@@ -1,4 +1,4 @@
-// What the proxy and the viewer need to serve this machine alone.
+// What a server needs to serve this machine alone.
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";

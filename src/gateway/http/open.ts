@@ -4,7 +4,7 @@ import { excerpt, failure } from "../failure/failure.js";
 import type { Target } from "../target.js";
 import { type ProxyChoice, proxyFor } from "./proxy.js";
 
-export interface OpenOptions {
+interface OpenOptions {
   /** JSON to post. Without it the request is a GET. */
   body?: string | undefined;
   signal: AbortSignal;

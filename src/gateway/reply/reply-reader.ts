@@ -8,7 +8,7 @@ import type { Target } from "../target.js";
 import { checkReply } from "./check-reply.js";
 import { type Delta, type GatewayReply, ReplyBuilder } from "./reply-builder.js";
 
-export interface ReplyReaderOptions {
+interface ReplyReaderOptions {
   /** Named in diagnoses, and its key is kept out of them. */
   target: Target;
   status: number;

@@ -5,7 +5,7 @@ import type { z } from "zod";
 import { isRecord, parseJson } from "../../trace/json.js";
 import { reasonFor } from "./refusal.js";
 
-export interface FileToolSpec<Schema extends z.ZodObject> {
+interface FileToolSpec<Schema extends z.ZodObject> {
   name: string;
   description: string;
   /** Its first field takes a bare string, which is all that a text ReAct executor passes. */

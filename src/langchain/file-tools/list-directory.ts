@@ -1,8 +1,6 @@
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
 import { readChunks } from "./read-chunks.js";
 import { Refusal } from "./refusal.js";
-import { type Entry, locate, type Workspace } from "./workspace.js";
+import { type Entry, entriesOf, locate, shownPath, type Workspace } from "./workspace.js";
 
 const MAX_ENTRIES = 500;
 
@@ -19,25 +17,6 @@ export async function listDirectory(workspace: Workspace, { path }: { path?: str
     lines.push(entry.isFolder ? shownPath(`${entry.path}/`) : `${shownPath(entry.path)} (${entry.bytes} bytes)`);
   }
   return lines.join("\n") || "[This folder has no readable files.]";
-}
-
-/** What a folder holds, in order of name, without whatever `locate` refuses. */
-export async function* entriesOf(workspace: Workspace, folder: Entry): AsyncGenerator<Entry> {
-  for (const name of (await readdir(folder.real)).sort()) {
-    workspace.signal?.throwIfAborted();
-    let entry: Entry;
-    try {
-      entry = locate(workspace, join(folder.path, name));
-    } catch {
-      continue;
-    }
-    yield entry;
-  }
-}
-
-/** A line break in a name must not pass for another entry. */
-export function shownPath(path: string): string {
-  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
 }
 
 async function isReadable(file: Entry): Promise<boolean> {

@@ -5,7 +5,7 @@ import { type Entry, locate, type Workspace } from "./workspace.js";
 const PAGE_BYTES = 32_000;
 const NEWLINE = 0x0a;
 
-export interface ReadRequest {
+interface ReadRequest {
   path: string;
   start_line?: number;
   end_line?: number;

@@ -1,14 +1,13 @@
 import { basename, join } from "node:path";
-import { entriesOf, shownPath } from "./list-directory.js";
 import { matchingLines } from "./matching-lines.js";
 import { Refusal } from "./refusal.js";
-import { type Entry, locate, type Workspace } from "./workspace.js";
+import { type Entry, entriesOf, locate, shownPath, type Workspace } from "./workspace.js";
 
 const MAX_MATCHES = 50;
 const MAX_QUERY_LENGTH = 500;
 const DEPENDENCY_FOLDERS = new Set(["node_modules", ".venv", "venv"]);
 
-export interface SearchRequest {
+interface SearchRequest {
   query: string;
   path?: string;
 }

@@ -1,12 +1,12 @@
 import { realpathSync, statSync } from "node:fs";
-import { realpath } from "node:fs/promises";
+import { readdir, realpath } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { fixedFolder, traceCopies } from "../../settings/trace-path.js";
 import { Refusal } from "./refusal.js";
 import { OWN_FILE, refusalByName } from "./withheld.js";
 
-export interface Root {
+interface Root {
   given: string;
   /** Without links. */
   real: string;
@@ -67,6 +67,25 @@ export function locate({ root, traceFiles }: Workspace, asked: string): Entry {
     throw new Refusal("This path is a pipe, socket or device. Only text files can be read.");
   }
   return { path: path.replaceAll(sep, "/"), real, isFolder: stats.isDirectory(), bytes: stats.size };
+}
+
+/** What a folder holds, in order of name, without whatever `locate` refuses. */
+export async function* entriesOf(workspace: Workspace, folder: Entry): AsyncGenerator<Entry> {
+  for (const name of (await readdir(folder.real)).sort()) {
+    workspace.signal?.throwIfAborted();
+    let entry: Entry;
+    try {
+      entry = locate(workspace, join(folder.path, name));
+    } catch {
+      continue;
+    }
+    yield entry;
+  }
+}
+
+/** A line break in a name must not pass for another entry. */
+export function shownPath(path: string): string {
+  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
 }
 
 function inside(folder: string, absolute: string): string | undefined {

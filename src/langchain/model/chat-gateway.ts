@@ -29,7 +29,7 @@ import { type ReplyPiece, streamReply } from "./stream-reply.js";
 import { structuredOutput } from "./structured-output.js";
 import { wireMessages } from "./wire-messages.js";
 
-export interface Connection {
+interface Connection {
   model: ResolvedModel;
   /** Undefined: read when a call is made. */
   apiKey: string | null | undefined;

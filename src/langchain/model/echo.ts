@@ -1,5 +1,5 @@
 // Reasoning and signatures are kept in `response_metadata`: checkpointers store it, and every streaming path carries it.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { endpoints, shownUrl } from "../../gateway/endpoints.js";
 import type { GatewayReply } from "../../gateway/reply/reply-builder.js";
 import type { ResolvedModel } from "../../settings/resolve-model.js";
@@ -18,10 +18,7 @@ export interface Echo {
 
 /** Stands for a model at a gateway, without putting the URL into stored messages. */
 export function authorOf({ id, base_url }: ResolvedModel): string {
-  return createHash("sha256")
-    .update(`${shownUrl(endpoints(base_url).chat)} ${id}`)
-    .digest("hex")
-    .slice(0, 16);
+  return hash("sha256", `${shownUrl(endpoints(base_url).chat)} ${id}`).slice(0, 16);
 }
 
 export function echoOf({ echo, tool_calls }: GatewayReply, author: string): Echo | undefined {

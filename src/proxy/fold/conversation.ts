@@ -12,7 +12,7 @@ import { readTextReply } from "./text-reply.js";
  * What may come next. Only `results` keeps the run from ending. `correction` follows a text agent's reply that has
  * neither an action nor a final answer: some agents take it as the answer, and others ask again.
  */
-export type Next = "results" | "retry" | "correction" | "nothing";
+type Next = "results" | "retry" | "correction" | "nothing";
 
 /** Faults of the model in a reply that the client got whole, and may well answer. */
 const FLAWED_CALL = ["malformed_tool_call", "reply_cut_off"];

@@ -1,10 +1,12 @@
 // The one place that requests go to, and which key may go there.
+
 import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { readApiKey } from "../../gateway/api-key.js";
 import { endpoints, shownUrl } from "../../gateway/endpoints.js";
 import type { Target } from "../../gateway/target.js";
+import { httpUrl } from "../../settings/http-url.js";
 import type { Settings } from "../../settings/settings.js";
 import { API_ROOT } from "./admit.js";
 import { endToEnd, type Headers } from "./headers.js";
@@ -34,16 +36,16 @@ const KEYLESS =
 const CREDENTIAL = /key|token|secret|auth|passw|credential|signature|cookie/i;
 
 export function destinationOf({ api }: Settings, upstream: string | undefined): Destination {
-  if (upstream === undefined) return { root: rootOf(api.base_url), api, key: readApiKey(api) };
-  const url = URL.canParse(upstream) ? new URL(upstream) : null;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+  if (upstream === undefined) return { root: endpoints(api.base_url).root, api, key: readApiKey(api) };
+  const url = httpUrl(upstream);
+  if (!url || url.username || url.password) {
     throw new DecisionTracerError({
       code: "bad_option",
       problem: "The upstream must be an http:// or https:// URL, without a login in it.",
       fix: "Give the base URL that the client used before, such as https://api.openai.com/v1",
     });
   }
-  return { root: rootOf(upstream), api: { ...api, base_url: upstream, api_key_env: "" }, key: undefined };
+  return { root: endpoints(upstream).root, api: { ...api, base_url: upstream, api_key_env: "" }, key: undefined };
 }
 
 /** The request as it goes on, or a 401. The gateway's key is never lent: a client must hold it already. */
@@ -74,11 +76,6 @@ export function outgoing(destination: Destination, asked: URL, given: IncomingHt
     .map(([, value]) => withoutScheme(String(value)));
   const apiKey = isOwnKey ? held || secrets[0] || null : key;
   return { target: { model: { ...api, id: "the model" }, url, apiKey }, headers, secrets };
-}
-
-function rootOf(baseUrl: string): URL {
-  const { models } = endpoints(baseUrl);
-  return Object.assign(models, { pathname: models.pathname.slice(0, -"/models".length) });
 }
 
 function withoutScheme(credential: string): string {
