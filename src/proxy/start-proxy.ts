@@ -91,7 +91,7 @@ export async function startProxy(options: ProxyOptions = {}): Promise<RecordingP
   return {
     url: origin + API_ROOT,
     upstream: shownUrl(destination.root),
-    traceFile: file?.path ?? null,
+    traceFile: file()?.path ?? null,
     async close() {
       clearInterval(sweep);
       const closed = new Promise((resolve) => server.close(resolve));
@@ -100,7 +100,7 @@ export async function startProxy(options: ProxyOptions = {}): Promise<RecordingP
       for (const cancel of underWay) cancel(stopped);
       server.closeAllConnections();
       conversations.close();
-      file?.release();
+      file()?.release();
       await closed;
     },
   };

@@ -20,10 +20,11 @@ const scratch = Buffer.allocUnsafeSlow(256 * 1024);
 
 /** One run's numbered, hash-chained lines. */
 export class EventLog {
-  readonly traceId = randomUUID();
   /** How many events have been lost so far. Whatever they held cannot be referred to. */
   losses = 0;
   readonly #to: Destination;
+  /** Joined, so that it is one flat string: a UUID is a tree of pieces, which every line would walk again. */
+  readonly #idField = ['","trace_id":"', randomUUID(), '","payload":'].join("");
   #step = 0;
   #head = "";
   #bytes = 0;
@@ -32,10 +33,9 @@ export class EventLog {
   /** Kept until it is in the file, since without it the run has no version. */
   #header: RunHeader | undefined;
 
-  constructor({ file, signingKey, onEvent }: Destination) {
-    // The destination's file may change with the date, but a run stays in the one it began in.
-    this.#to = { file, signingKey, onEvent };
-    file?.followPath();
+  constructor(to: Destination) {
+    this.#to = to;
+    to.file?.followPath();
   }
 
   /** Writes one event and returns its number. A lost event keeps its number, so the gap shows. */
@@ -87,7 +87,7 @@ export class EventLog {
   #emit<Name extends EventName>(event: Name, payload: Payload<Name>, step: number): boolean {
     const { file, onEvent } = this.#to;
     // The keys' order is part of the format: readers skip lines by their first bytes.
-    let line = `{"step":${step},"timestamp":${timestamp()},"event":"${event}","trace_id":"${this.traceId}","payload":${JSON.stringify(payload)}`;
+    let line = `{"step":${step},"timestamp":${timestamp()},"event":"${event}${this.#idField}${JSON.stringify(payload)}`;
     if (event === "seal") line = this.#signed(line);
     const written = file === null || this.#append(file, line);
     if (onEvent && (written || event !== "events_lost")) notify(onEvent, line);

@@ -3,7 +3,7 @@ import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { nearest } from "../errors/nearest.js";
 import { readSigningKey, SIGNING_KEY_VARIABLE } from "../settings/keys.js";
 import { knownKeys } from "../settings/known-keys.js";
-import { loadSettings } from "../settings/load-settings.js";
+import { sharedSettings } from "../settings/load-settings.js";
 import type { SettingsOptions } from "../settings/settings.js";
 import { hasUnknownPlaceholder, PLACEHOLDER_FIX } from "../settings/trace-path.js";
 import type { TraceEvent } from "../trace/events.js";
@@ -40,7 +40,9 @@ export interface TracingOptions extends SettingsOptions {
 }
 
 /** Where and how runs are recorded. */
-export interface Recording extends Destination {
+export interface Recording extends Omit<Destination, "file"> {
+  /** The file for a run that begins now. It can change with the date, but a run stays in the one it began in. */
+  file(): TraceFile | null;
   /** The same for all tracers with one path, whichever day's `file` that is now. */
   place: object | null;
   include: Include;
@@ -65,17 +67,14 @@ const OPTION_TYPES: Record<keyof TracingOptions, string[]> = {
 
 export function openRecording(options: TracingOptions): Recording {
   checkOptions(options);
-  const { tracing, root } = loadSettings(options);
+  const { tracing, root } = sharedSettings(options);
   const enabled = options.enabled ?? tracing.enabled;
   const patterns = [...tracing.redact_patterns, ...(options.redactPatterns ?? [])];
   const keySource = options.signingKey ?? (process.env[SIGNING_KEY_VARIABLE] || tracing.signing_key_file);
   const path = options.traceFile ? resolve(options.traceFile) : tracing.trace_file;
-  const fileNow = enabled ? currentFile(path) : null;
   const { secrets, redact } = options;
   return {
-    get file() {
-      return fileNow?.() ?? null;
-    },
+    file: enabled ? currentFile(path) : () => null,
     place: enabled ? TraceFile.at(path) : null,
     signingKey: enabled && keySource ? readSigningKey(keySource) : null,
     onEvent: options.onEvent,

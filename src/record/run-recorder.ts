@@ -62,8 +62,13 @@ export class RunRecorder {
     this.messages = new MessagePool(this.privacy);
     this.tools = new ToolPool(this.privacy);
     const replay = replayScope();
-    const onEvent = recording.onEvent === replay?.onEvent ? recording.onEvent : undefined;
-    this.#log = new EventLog(replay && !replay.parent ? { ...recording, file: null, onEvent } : recording);
+    const isOffline = replay !== undefined && !replay.parent;
+    const { signingKey, onEvent } = recording;
+    this.#log = new EventLog({
+      file: isOffline ? null : recording.file(),
+      signingKey,
+      onEvent: isOffline && onEvent !== replay.onEvent ? undefined : onEvent,
+    });
   }
 
   start(start: RunStart, gitCommit: string | null): void {
@@ -151,8 +156,10 @@ export class RunRecorder {
   /** Writes `llm_start`, with its settings in place or as a reference to the last that had the same. */
   writeRequest(payload: Payload<"llm_start">, params: Record<string, unknown>): number {
     const earlier = this.#params;
-    if (earlier && same(earlier.value, params))
-      return this.write("llm_start", Object.assign(payload, { params_from: earlier.step }));
+    if (earlier && same(earlier.value, params)) {
+      payload.params_from = earlier.step;
+      return this.write("llm_start", payload);
+    }
     payload.altered = this.privacy.takeMarks();
     payload.params = this.privacy.params(params);
     payload.params_altered = this.privacy.takeMarks();

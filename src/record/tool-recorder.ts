@@ -56,7 +56,7 @@ export class ToolRecorder {
       failed: failed || undefined,
     };
     this.#run.write(kind === "tool" ? "tool_end" : "retriever_end", payload, held(output));
-    if (call?.start === start) Object.assign(call, { state: "answered", output });
+    if (call?.start === start) answered(call, output);
   }
 
   error({ kind, start, call, origin }: ToolUse, error: unknown): void {
@@ -100,7 +100,7 @@ export class ToolRecorder {
         held(output),
       );
     }
-    Object.assign(call, { state: "answered", output });
+    answered(call, output);
   }
 
   #begin({ kind, tool, input, call, callId, node, inferred }: Beginning): ToolUse {
@@ -118,7 +118,10 @@ export class ToolRecorder {
       node: node && privacy.text("label", node),
       inferred,
     });
-    if (call) Object.assign(call, { state: "running", start });
+    if (call) {
+      call.state = "running";
+      call.start = start;
+    }
     return { kind, start, call, origin };
   }
 }
@@ -131,6 +134,11 @@ interface Beginning {
   callId: string | undefined;
   node?: string | undefined;
   inferred?: true;
+}
+
+function answered(call: AskedCall, output: unknown): void {
+  call.state = "answered";
+  call.output = output;
 }
 
 function held(output: unknown): { role: "tool"; content: string } | undefined {

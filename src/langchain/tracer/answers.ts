@@ -13,8 +13,9 @@ const REFUSAL =
 
 /** Hands the recorder the tool results at the end of `messages`. Earlier ones belong to earlier turns. */
 export function takeAnswers(steps: StepRecorder, messages: readonly unknown[]): void {
-  const turn = messages.slice(messages.findLastIndex(isReply) + 1);
-  for (const message of turn.filter(isToolMessage)) {
+  for (let at = messages.findLastIndex(isReply) + 1; at < messages.length; at++) {
+    const message = messages[at];
+    if (!isToolMessage(message)) continue;
     const { output, failed } = readToolOutput(message);
     const refused = failed === true || (typeof output === "string" && REFUSAL.test(output));
     steps.tools.answer({ id: message.tool_call_id ?? "", tool: message.name, output, failed: refused });

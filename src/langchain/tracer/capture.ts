@@ -109,8 +109,7 @@ export class Capture {
   open(start: Start, describe: () => RunStart): Span | undefined {
     const { id } = start;
     // A classic executor gives a caller's `runId` to each of its children in turn, so the id may be plumbing's.
-    const known = this.spans.get(id);
-    if (known?.id === id && !known.ended) return undefined;
+    if (this.spans.isOpen(id)) return undefined;
     const parent = this.spans.get(start.parentId);
     if (parent) {
       parent.run.resuming = false;

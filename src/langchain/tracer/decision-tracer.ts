@@ -32,18 +32,18 @@ export class DecisionTracer extends BaseCallbackHandler {
     const recording = openRecording(options);
     this.#recording = recording;
     this.#capture = new Capture(recording);
-    const isOff = !recording.file && !recording.onEvent;
+    const isOff = !recording.file() && !recording.onEvent;
     this.ignoreLLM = this.ignoreChain = this.ignoreAgent = this.ignoreRetriever = this.ignoreCustomEvent = isOff;
   }
 
   /** The absolute path that a run which begins now is written to; null where tracing is disabled. */
   get traceFile(): string | null {
-    return this.#recording.file?.path ?? null;
+    return this.#recording.file()?.path ?? null;
   }
 
   /** Lets go of the file at once. Every event is written already, and the tracer can be used again. */
   close(): void {
-    this.#recording.file?.release();
+    this.#recording.file()?.release();
   }
 
   override copy(): this {
@@ -198,7 +198,7 @@ export class DecisionTracer extends BaseCallbackHandler {
   #lose(id: string, reason: string): void {
     const recorder = this.#capture.spans.get(id)?.run.recorder;
     if (recorder) recorder.lose(reason);
-    else this.#recording.file?.addUnreported(1, reason);
+    else this.#recording.file()?.addUnreported(1, reason);
     if (!hasWarned)
       warn(`An event could not be recorded (${reason}). The agent goes on; lost events are counted in the trace.`);
     hasWarned = true;

@@ -25,7 +25,7 @@ export function handedSettings(
   if (extra?.options?.stop !== undefined) params.stop ??= extra.options.stop;
   return {
     model: typeof name === "string" ? name : null,
-    tools: Array.isArray(offered) ? offered.filter(isRecord).flatMap(chatTools) : undefined,
+    tools: Array.isArray(offered) ? chatTools(offered) : undefined,
     params,
   };
 }
@@ -34,14 +34,23 @@ export function isScripted(model: string | null, serialized: Serialized | undefi
   return isScriptedId(model) || serialized?.id?.at(-1)?.startsWith("Fake") === true;
 }
 
-/** A tool in OpenAI's, Anthropic's or Google's form, or a LangChain tool object. */
-function chatTools(tool: Record<string, unknown>): ChatTool[] {
-  if (isRecord(tool.function)) return [tool as ChatTool];
-  if (Array.isArray(tool.functionDeclarations)) return tool.functionDeclarations.filter(isRecord).flatMap(chatTools);
+/** Tools in OpenAI's, Anthropic's or Google's form, or LangChain tool objects. */
+function chatTools(offered: unknown[]): ChatTool[] {
+  const tools: ChatTool[] = [];
+  for (const tool of offered) {
+    if (!isRecord(tool)) continue;
+    if (isRecord(tool.function)) tools.push(tool as ChatTool);
+    else if (Array.isArray(tool.functionDeclarations)) tools.push(...chatTools(tool.functionDeclarations));
+    else tools.push(flatTool(tool));
+  }
+  return tools;
+}
+
+function flatTool(tool: Record<string, unknown>): ChatTool {
   const { name, description } = tool;
   const parameters = tool.parameters ?? tool.input_schema;
   // A provider's built-in tool has neither, and is kept as it is.
   if (typeof name !== "string" || (description === undefined && parameters === undefined))
-    return [{ type: "builtin", ...tool }];
-  return [{ type: "function", function: { name, description: description as string | undefined, parameters } }];
+    return { type: "builtin", ...tool };
+  return { type: "function", function: { name, description: description as string | undefined, parameters } };
 }

@@ -43,7 +43,9 @@ export interface Span {
 }
 
 /** An ended run is remembered for at least this many more ids, so that a late event continues it. */
-const GENERATION = 4000;
+const REMEMBERED = 4000;
+/** Few, so that the ids in use stay in the processor's cache. */
+const GENERATION = 300;
 /** A run holds as much memory as this many ids. */
 const RUN_WEIGHT = 30;
 /** Runs can be abandoned without an end. Past the first number the oldest free their caches; past the second, all. */
@@ -56,8 +58,10 @@ const byFile = new WeakMap<object, SpanTable>();
 export class SpanTable {
   // Ids are forgotten a generation at a time: deleting each one costs as much as all the lookups.
   #young = new Map<string, Span>();
-  #old = new Map<string, Span>();
-  #room = GENERATION;
+  /** Newest first, each with the count at which it is forgotten. */
+  #older: { spans: Map<string, Span>; until: number }[] = [];
+  #count = 0;
+  #fullAt = GENERATION;
   readonly #warm = new Set<TracedRun>();
   readonly #cold = new Set<TracedRun>();
 
@@ -69,14 +73,21 @@ export class SpanTable {
   }
 
   get(id: string | undefined): Span | undefined {
-    return id === undefined ? undefined : (this.#young.get(id) ?? this.#old.get(id));
+    if (id === undefined) return undefined;
+    return this.#young.get(id) ?? this.#older.find(({ spans }) => spans.has(id))?.spans.get(id);
+  }
+
+  /** Whether a recorded span with this very id has begun and not ended. */
+  isOpen(id: string): boolean {
+    const span = this.#young.get(id);
+    return span?.id === id && !span.ended;
   }
 
   /** Makes `id` stand for `span`: its own id opens it, and any other is plumbing below it. */
   add(id: string, span: Span): void {
     const { run } = span;
-    this.#room -= span.isRoot && id === span.id ? RUN_WEIGHT : 1;
-    if (this.#room <= 0) this.#age();
+    this.#count += span.isRoot && id === span.id ? RUN_WEIGHT : 1;
+    if (this.#count >= this.#fullAt) this.#age();
     this.#young.set(id, span);
     if (id === span.id && run.open++ === 0) this.#opened(run);
     run.ids.push(id);
@@ -112,9 +123,10 @@ export class SpanTable {
         if (span?.run === run) next.set(id, span);
       }
     }
-    this.#old = this.#young;
+    const kept = this.#older.filter(({ until }) => until > this.#count);
+    this.#older = [{ spans: this.#young, until: this.#count + REMEMBERED }, ...kept];
     this.#young = next;
-    this.#room = next.size + GENERATION;
+    this.#fullAt = this.#count + 2 * next.size + GENERATION;
   }
 }
 

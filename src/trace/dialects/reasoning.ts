@@ -18,10 +18,10 @@ export function reasoningIn(message: Fields): { text: string; field: string } | 
     if (typeof text === "string" && text !== "") return { text, field };
   }
   for (const field of BLOCK_FIELDS) {
-    const text = records(message[field]).map(blockText).join("");
+    const text = blocksText(message[field]);
     if (text !== "") return { text, field };
   }
-  const text = contentText(message.thinking) || thinkingParts(message).map(blockText).join("");
+  const text = contentText(message.thinking) || blocksText(thinkingParts(message));
   return text === "" ? null : { text, field: THINKING_PARTS };
 }
 
@@ -67,8 +67,11 @@ function extend(block: Fields, piece: Fields): void {
   }
 }
 
-function blockText(block: Fields): string {
-  return contentText(block.text) || contentText(block.summary) || contentText(block.thinking ?? block.reasoning);
+function blocksText(blocks: unknown): string {
+  let text = "";
+  for (const block of records(blocks))
+    text += contentText(block.text) || contentText(block.summary) || contentText(block.thinking ?? block.reasoning);
+  return text;
 }
 
 function thinkingParts({ content }: Fields): Fields[] {
