@@ -53,6 +53,31 @@ test("answers differ by their words, not by case or punctuation", async () => {
   expect(task.differences).toEqual([{ kind: "answer", run: 2, text: "answered: Use B." }]);
 });
 
+test.each([
+  ["C++", "C#", 1],
+  ["-5", "5", 1],
+  ["1.5", "1 5", 1],
+  ["5%", "5", 1],
+  ["x > 5", "x < 5", 1],
+  ["✅", "❌", 1],
+  ["काम", "कीम", 1],
+  ["**`Ａ１`**。", "a1", 0],
+  ["# A well-known one: 5.", "a well known one, 5", 0],
+])("the answers %s and %s make %d differences", async (first, second, differences) => {
+  const [task] = (await compared([first, second].map((answer) => log([], { answer })))).tasks;
+  expect(task.differences).toHaveLength(differences);
+});
+
+test("an answer that was not recorded neither meets nor fails an expectation", async () => {
+  const { tasks, models } = await compared([log([], { answer: "[omitted]" })], { match: "done" });
+  expect([tasks[0].runs[0].passed, models[0].pass_hat_k]).toEqual([null, []]);
+});
+
+test("runs that are compared as one task are repeats for pass^k too", async () => {
+  const logs = ["a", "b"].map((task) => log([], { task, reward: 1 }));
+  expect((await compared(logs, { asOneTask: true })).models[0].pass_hat_k).toEqual([1, 1]);
+});
+
 test("pass^k is the mean over tasks, from rewards or from an expectation", async () => {
   const logs = [
     [1, 1, 0],

@@ -126,6 +126,25 @@ describe("what fails", () => {
     });
   });
 
+  test("a line without a hash that readers take for part of a run, wherever it stands", async () => {
+    const own = lines.slice(0, 9);
+    const run = JSON.parse(own[0]).trace_id;
+    const added = own[4].replace("paid 100", "paid 900").replace(/,"hash":"\w+"/, "");
+    const FAILS = { ok: false, runs: [{ checks: { intact: "fail", signed: "fail" } }] };
+    expect(await audited(own.toSpliced(4, 0, added), { run })).toMatchObject(FAILS);
+    expect(await audited(own.with(4, added + own[4]), { run })).toMatchObject(FAILS);
+    for (const line of [added, added.replace("trace_id", "trace\\u005fid")]) {
+      const files = scratch({ "a.jsonl": line, "b.jsonl": own.join("\n") });
+      expect(await auditTraces(files, { publicKey: keys.public_key_file })).toMatchObject(FAILS);
+    }
+  });
+
+  test("a secret in the chosen run, though it is a log among chained runs", async () => {
+    const log = JSON.stringify({ messages: [{ role: "user", content: `sk-${"a1B2c3D4e5".repeat(4)}` }] });
+    const run = (await audited([...lines, log])).runs.at(-1).trace_id;
+    expect((await audited([...lines, log], { run })).secrets.findings).toMatchObject([{ line: 28 }]);
+  });
+
   test("a run removed from the middle, but not from the start", async () => {
     expect((await audited(lines.toSpliced(9, 9))).intact.findings).toMatchObject([
       { text: expect.stringContaining("a run was removed") },

@@ -7,7 +7,7 @@ import { writeReport } from "../../src/viewer/index.js";
 import { cli } from "../support/cli.js";
 import { reportJson } from "../support/report-data.js";
 import { scratch } from "../support/scratch.js";
-import { traced } from "../support/traced.js";
+import { call, inTurn, keyTool, traced } from "../support/traced.js";
 
 const KEY = `sk-${"a1B2c3D4e5".repeat(4)}`;
 const chat = (task, fields = {}) =>
@@ -68,6 +68,16 @@ test("secrets are taken out of foreign logs, and of a trace that holds one", asy
     expect(reportJson(out)).toContain("holds a secret");
     expect(reportJson(out)).not.toContain(dirname(path));
   }
+});
+
+test("no half of a key shows where a finding cuts a result of a trace that holds one", async () => {
+  const t = await traced(inTurn({ calls: [call("pay", { key: "a" })] }, "Done."));
+  const tools = [keyTool("pay", () => `Error: ${"x ".repeat(39)}PLACEHOLDER`)];
+  await createAgent({ model: t.model, tools }).invoke({ messages: "Go." }, { callbacks: t.callbacks });
+  writeFileSync(t.file, t.text().replaceAll("PLACEHOLDER", KEY));
+  const { file } = await writeReport(t.file, `${t.file}.html`);
+  expect(reportJson(file)).toContain("The call to pay failed");
+  expect(reportJson(file)).not.toContain(KEY.slice(0, 8));
 });
 
 test("--out replaces an earlier report, and no other file", async () => {

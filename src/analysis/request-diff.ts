@@ -9,6 +9,7 @@ import {
 import { isRecord } from "../trace/json.js";
 import { createRedactor, REDACTED, type Redactor } from "../trace/redaction/redactor.js";
 import { safeJson } from "../trace/redaction/safe-json.js";
+import { textOf } from "./chain/excerpt.js";
 
 export interface RequestDifference {
   kind: "system_prompt" | "message" | "tool" | "tool_description" | "tool_parameters" | "tool_order" | "setting";
@@ -173,6 +174,5 @@ function fitsText(recorded: string, today: string): boolean {
 
 function shown(value: unknown, redactor: Redactor): string | null {
   if (value == null) return null;
-  const safe = safeJson(value, redactor, new Set());
-  return typeof safe === "string" ? safe : JSON.stringify(safe);
+  return textOf(safeJson(value, redactor, new Set()));
 }

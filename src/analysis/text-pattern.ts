@@ -14,10 +14,10 @@ function regExpOf(source: string): RegExp | undefined {
   }
 }
 
-/** Without case, punctuation and spacing, by which two answers do not differ. */
+/** A word, a symbol, or punctuation that is part of a value: as in C#, 5%, -5 and 1.5. */
+const MEANINGFUL = /[\p{L}\p{M}\p{N}]+|(?![`|])\p{S}|%|(?<=\p{L})#|(?<![\p{L}\p{N}])-(?=\d)|(?<=\d)[.:/](?=\d)/gu;
+
+/** Without case, width, punctuation and spacing, by which two answers do not differ. */
 export function plainText(text: string): string {
-  return text
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, " ")
-    .trim();
+  return text.normalize("NFKC").toLowerCase().match(MEANINGFUL)?.join(" ") ?? "";
 }

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Flag, Outcome } from "../analysis/audit/types.js";
 import { groupBy } from "../analysis/group-by.js";
 import type { Key } from "../settings/keys.js";
@@ -18,7 +19,12 @@ interface RunChain {
   hasEnded: boolean;
 }
 
-export type ChainOutcomes = Record<"intact" | "signed", Outcome>;
+export interface ChainOutcomes {
+  intact: Outcome;
+  signed: Outcome;
+  /** The last hash of an unbroken chain, which stands for all of the run's lines. */
+  head?: string;
+}
 
 /** Checks hash chains, seals and signatures in one pass, keeping a few hundred bytes a run. */
 export class ChainVerifier {
@@ -59,6 +65,13 @@ export class ChainVerifier {
       run.broken.push(
         flag(line, `Event ${line.step} comes after event ${stretch.last.step}: the line was repeated or moved.`),
       );
+  }
+
+  /** Notes a line that readers take for part of a run, and that its chain does not cover. False if it has none. */
+  addIntruder(traceId: string, place: Pick<ChainLine, "file" | "line">): boolean {
+    const run = this.#runs.get(traceId);
+    run?.broken.push(flag(place, "The line names this run, but is not in its chain: it was edited or put there."));
+    return run !== undefined;
   }
 
   /** By trace id. `whole` says that every run in the files was added, so that a gap between seals means something. */
@@ -106,7 +119,7 @@ export class ChainVerifier {
       }
       // A copy, such as a compressed one, must be the same run. One that stops short cannot be shown to be.
       if (end && firstStep <= end.step && last.hash !== end.hash)
-        run.broken.push(flag(last, `This copy of the run differs from the one in ${end.file}.`));
+        run.broken.push(flag(last, `This copy of the run differs from the one in ${basename(end.file)}.`));
       if (!end || last.step > end.step) end = last;
     }
     const isSealed = end?.event === "seal";
@@ -116,11 +129,12 @@ export class ChainVerifier {
       flags: run.broken,
       unchecked: isSealed ? undefined : "A run that never ended has no seal, so lines may be missing from its end.",
     };
-    if (!this.#key) return { intact, signed: NO_KEY };
+    const head = (run.broken.length === 0 && end?.hash) || undefined;
+    if (!this.#key) return { intact, signed: NO_KEY, head };
     if (end && !isSealed) run.unsigned.push(flag(end, "The run's last line is not a seal, so nothing signs it."));
     if (run.unsigned.length === 0 && run.broken.length > 0)
       run.unsigned.push({ text: "The chain is broken, so the signature does not cover these lines." });
-    return { intact, signed: { flags: run.unsigned } };
+    return { intact, signed: { flags: run.unsigned }, head };
   }
 
   /** A writer numbers its seals, and names the one before. Its first ones may be in a file that was not given. */

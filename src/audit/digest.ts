@@ -26,11 +26,11 @@ export class Digester {
 
   addLine(bytes: Buffer): void {
     this.#hash.update(bytes).update("\n");
-    if (this.#lengths.has(++this.#lines)) this.#unmatched.delete(this.#current());
+    if (this.#lengths.has(++this.#lines)) this.#unmatched.delete(this.current);
   }
 
   endFile(): void {
-    if (this.#lines > 0) this.#parts.push(this.#current());
+    if (this.#lines > 0) this.#parts.push(this.current);
     this.#hash = createHash("sha256");
     this.#lines = 0;
   }
@@ -45,7 +45,8 @@ export class Digester {
     }));
   }
 
-  #current(): string {
+  /** Stands for the lines of this file so far. */
+  get current(): string {
     return `${this.#lines}:${this.#hash.copy().digest("hex")}`;
   }
 }

@@ -1,7 +1,7 @@
 // A second opinion on the redactor, so it shares no code with it.
 import { knownKeys } from "../settings/known-keys.js";
 
-export interface FoundSecret {
+interface FoundSecret {
   /** Where it begins, in UTF-16 units. */
   offset: number;
   /** What it is, in words. Never any part of it. */

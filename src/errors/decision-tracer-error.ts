@@ -1,4 +1,4 @@
-export interface ErrorDetails {
+interface ErrorDetails {
   /** A stable name for the kind of fault, such as `bad_settings` or `rate_limit`. */
   code: string;
   /** What happened, as one or more sentences. Never holds a key. */

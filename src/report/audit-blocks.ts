@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { STATUSES } from "../analysis/audit/tally.js";
 import type { Audit, AuditCheck, AuditFinding, CheckStatus } from "../analysis/audit/types.js";
 import { count, shortId } from "../analysis/wording/units.js";
 import type { Block, Tone } from "./document/blocks.js";
@@ -59,9 +60,7 @@ export function auditBlocks(audit: Audit): Block[] {
 }
 
 function countsText({ counts }: AuditCheck): string {
-  return (["fail", "warn", "pass", "not_checked"] as const)
-    .flatMap((status) => (counts[status] > 0 ? `${count(counts[status])} ${status}` : []))
-    .join(", ");
+  return STATUSES.flatMap((status) => (counts[status] > 0 ? `${count(counts[status])} ${status}` : [])).join(", ");
 }
 
 function findingText({ trace_id, step, file, line, text }: AuditFinding, namesRun: boolean): string {

@@ -2,7 +2,7 @@ import type { Change, CheckResult, RunVerdict, TaskCheck } from "../analysis/che
 import { changeDiff, changeTitle, departureTitle, lineDiff } from "../analysis/check/wording.js";
 import { groupBy } from "../analysis/group-by.js";
 import { commandLine } from "../analysis/wording/shell.js";
-import { count, shortId } from "../analysis/wording/units.js";
+import { count, percent, shortId } from "../analysis/wording/units.js";
 import type { Block, Tone } from "./document/blocks.js";
 
 const TONES: Record<TaskCheck["status"], Tone> = {
@@ -88,5 +88,5 @@ function statusText({ status }: TaskCheck): string {
 
 function runsText({ status, runs, passes, repeat, pass_rate }: TaskCheck): string {
   if (runs.length === 0 || status === "no_baseline") return "-";
-  return `${passes}/${repeat}${pass_rate < 1 ? `, needs ${Math.round(pass_rate * 100)}%` : ""}`;
+  return `${passes}/${repeat}${pass_rate < 1 ? `, needs ${percent(pass_rate)}` : ""}`;
 }

@@ -1,4 +1,5 @@
 import { escapeLine } from "../analysis/wording/escape.js";
+import { count } from "../analysis/wording/units.js";
 import type { DoctorCheck } from "../gateway/doctor/check.js";
 import type { DoctorReport } from "../gateway/doctor/doctor.js";
 import { wrap } from "./layout.js";
@@ -39,7 +40,7 @@ function subjectOf({ id, model }: DoctorCheck): string {
 
 function summaryOf(checks: DoctorCheck[]): string {
   const failures = checks.filter(({ status }) => status === "fail").length;
-  if (failures > 0) return `${failures} ${failures === 1 ? "check" : "checks"} failed.`;
+  if (failures > 0) return `${count(failures, "check")} failed.`;
   if (checks.some(({ id }) => id === "tool_call")) return "No check failed.";
   return "No check failed, and no tokens were spent. Only a real call proves the key and the balance: add --tool-call.";
 }

@@ -15,7 +15,7 @@ export function formatReplay(result: ReplayResult, terminal: Terminal = PLAIN): 
   const lines = new Lines(terminal);
   const { bold, green, red, yellow } = lines.palette;
   const mode = from !== null ? `live from step ${from}` : live.tools > 0 ? "no model called" : "offline";
-  lines.text(
+  lines.line(
     "",
     `Replay of run ${shortId(result.trace_id)} · ${mode}${result.scripted ? " · a scripted model" : ""}`,
     bold,
@@ -23,7 +23,7 @@ export function formatReplay(result: ReplayResult, terminal: Terminal = PLAIN): 
   const calls = ({ decisions, tools }: ReplayResult["live"]): string =>
     `${count(decisions, "model call")}, ${count(tools, "tool call")}`;
   if (difference) addDifference(lines, difference, from === null ? red : yellow);
-  else if (from === null) lines.text("", "Today's agent matches the recording.", green);
+  else if (from === null) lines.line("", "Today's agent matches the recording.", green);
   lines.field("Reused", calls(replayed));
   if (from !== null || live.tools > 0) lines.field("Live", calls(live));
   for (const note of result.notes) lines.field("Note", note, yellow);
@@ -32,7 +32,7 @@ export function formatReplay(result: ReplayResult, terminal: Terminal = PLAIN): 
 
 function addDifference(lines: Lines, difference: ReplayDifference, paint?: (text: string) => string): void {
   const { before, after } = difference;
-  lines.text("", differenceTitle(difference), paint);
+  lines.line("", differenceTitle(difference), paint);
   const [was, is] = aroundChange(redact(before ?? ""), redact(after ?? ""));
   if (before !== null) lines.field("Was", was);
   if (after !== null) lines.field("Now", is);

@@ -9,7 +9,7 @@ export function formatWhatif(result: WhatifResult, terminal: Terminal = PLAIN): 
   const lines = new Lines(terminal);
   const { bold, dim, yellow } = lines.palette;
   const { before, after } = result;
-  lines.text(
+  lines.line(
     "",
     `What if, at step ${result.step} of run ${shortId(result.trace_id)}${result.scripted ? " (a scripted model)" : ""}`,
     bold,

@@ -1,4 +1,4 @@
-import { placeText, rateText, reasonText, spentText } from "../analysis/wording/finding-text.js";
+import { placeText, rateText, reasonText, roleText, spentText } from "../analysis/wording/finding-text.js";
 import { shortId } from "../analysis/wording/units.js";
 import type { Finding, FoundCause } from "../trace/finding.js";
 import { modelText } from "./story/format-chain.js";
@@ -12,7 +12,7 @@ export function formatWhy(finding: Finding, terminal: Terminal = PLAIN): string 
   const lines = new Lines(terminal);
   const { bold, dim, yellow } = lines.palette;
   const { causes, verdict } = finding;
-  lines.text("", `Why step ${finding.step} of run ${shortId(finding.trace_id)} · ${modelText(finding)}`, bold);
+  lines.line("", `Why step ${finding.step} of run ${shortId(finding.trace_id)} · ${modelText(finding)}`, bold);
   lines.field("Asked", `What brings ${finding.decision}?`);
   for (const [index, cause] of causes.entries()) {
     lines.blank();
@@ -34,12 +34,7 @@ function addCause(lines: Lines, { pieces, absent, instead, with: present, withou
   const { bold, dim } = lines.palette;
   for (const [index, piece] of pieces.entries()) {
     lines.brief(index === 0 ? label : "and", `(tested) "${piece.text}"`, 6, bold);
-    const role = piece.supplies
-      ? `; it is the only source of ${piece.supplies}, so the call needs it`
-      : piece.kind === "task"
-        ? "; without it the model was asked something else"
-        : "";
-    lines.field("", `in ${placeText(piece)}${role}`, dim);
+    lines.field("", `in ${placeText(piece)}${roleText(piece)}`, dim);
     if (piece.origin)
       lines.brief("", `(observed) They resemble ${placeText(piece.origin)}: "${piece.origin.text}"`, 3, dim);
   }

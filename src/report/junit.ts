@@ -1,5 +1,6 @@
 import type { CheckResult, TaskCheck } from "../analysis/check/types.js";
 import { escapeLine, escapeText } from "../analysis/wording/escape.js";
+import { REPORT_MARK } from "../analysis/wording/report-mark.js";
 import { taskBlocks } from "./check-blocks.js";
 import { toTerminal } from "./document/to-terminal.js";
 import { redact } from "./redact.js";
@@ -10,8 +11,7 @@ export function toJunit({ tasks, mode }: CheckResult): string {
   const counts = `name="decision-tracer" tests="${tasks.length}" failures="${total("failure")}" errors="${total("error")}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    // The file tools know a report by this, and keep it from agents.
-    "<!-- decision-tracer: report -->",
+    REPORT_MARK,
     `<testsuites ${counts}>`,
     `  <testsuite ${counts}>`,
     ...tasks.map((task) => testCase(task, mode)),

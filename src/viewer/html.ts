@@ -1,12 +1,11 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { REPORT_MARK } from "../analysis/wording/report-mark.js";
+import type { ViewChanges } from "./data/changes.js";
 import type { ViewData } from "./data/types.js";
 
-/** The file tools refuse a file that starts with this, so that no agent reads another's answers. */
-export const REPORT_MARK = "<!-- decision-tracer: report -->";
-
-export function compress(data: ViewData | null): Buffer {
+export function compress(data: ViewChanges | null): Buffer {
   return gzipSync(JSON.stringify(data));
 }
 

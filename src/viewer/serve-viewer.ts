@@ -49,9 +49,10 @@ export async function serveViewer(
     }
     if (isSame(url, home)) return [200, html, { "content-type": "text/html; charset=utf-8" }];
     if (!isSame(url, `${home}data`)) return [404, "Open the whole address that decision-tracer view printed."];
-    const { version, body } = await current();
-    if (headers["x-version"] === version) return [204, ""];
-    return [200, body, { "content-type": "application/gzip", "x-version": version }];
+    const { version, bodyFor } = await current();
+    const held = headers["x-version"];
+    if (held === version) return [204, ""];
+    return [200, bodyFor(held), { "content-type": "application/gzip", "x-version": version }];
   }
 
   const server = createServer(async (request, response) => {

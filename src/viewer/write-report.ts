@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { open, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { REPORT_MARK } from "../analysis/wording/report-mark.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
 import { makeFolder } from "../settings/make-folder.js";
 import { collectView, type ViewOptions } from "./data/collect-view.js";
-import { pageHtml, REPORT_MARK } from "./html.js";
+import { pageHtml } from "./html.js";
 
 export interface WrittenReport {
   file: string;

@@ -9,7 +9,7 @@ import { model } from "./items/model.js";
 import { reasoned } from "./items/reasoned.js";
 import type { Outcome } from "./types.js";
 
-export type RunCheckId = Exclude<CheckId, "intact" | "signed" | "secrets" | "reproducible">;
+type RunCheckId = Exclude<CheckId, "intact" | "signed" | "secrets" | "reproducible">;
 
 /** The items that one run answers by itself. `docs/audit-items.md` says what each flags. */
 export function checkRun(run: Run): Record<RunCheckId, Outcome> {

@@ -1,38 +1,54 @@
 import { CHECK_IDS, CHECKLIST, type CheckId, type CheckLevel } from "../../settings/checklist.js";
-import type { Audit, AuditCheck, AuditFinding, CheckStatus, Outcome } from "./types.js";
+import type { Audit, AuditCheck, AuditedRun, AuditFinding, CheckStatus, Outcome } from "./types.js";
 
-export type Levels = Partial<Record<CheckId, CheckLevel>>;
 export type RunOutcomes = Partial<Record<CheckId, Outcome>>;
+type Tally = Pick<Audit, "ok" | "checks" | "runs">;
 
-const WORST_FIRST: CheckStatus[] = ["fail", "warn", "not_checked", "pass"];
+export const STATUSES: CheckStatus[] = ["fail", "warn", "pass", "not_checked"];
+const UNREAD: Outcome = { flags: [], unchecked: "It needs the run's lines, whole, from its file." };
+const OFF: Outcome = { flags: [], unchecked: "The settings turn it off." };
 
 /** Turns what the items found into statuses. `loose` are findings that belong to no one run. */
 export function tallyAudit(
   outcomes: Map<string, RunOutcomes>,
-  levels: Levels,
+  levels: Partial<Record<CheckId, CheckLevel>>,
   loose: Partial<Record<CheckId, AuditFinding[]>> = {},
-): Pick<Audit, "ok" | "checks" | "runs"> {
-  const runs = [...outcomes.keys()].map((trace_id) => ({ trace_id, checks: {} as Record<CheckId, CheckStatus> }));
-  const checks = CHECK_IDS.map((id): AuditCheck => {
+): Tally {
+  const runs = [...outcomes.keys()].map((trace_id) => ({ trace_id, checks: {}, not_checked: {} }) as AuditedRun);
+  const items = CHECK_IDS.map((id) => {
     const level = levels[id] ?? CHECKLIST[id].level;
-    const flagged = level === "off" ? "not_checked" : level;
-    const counts = { pass: 0, warn: 0, fail: 0, not_checked: 0 };
+    const status: CheckStatus = level === "off" ? "not_checked" : level;
     const findings = level === "off" ? [] : [...(loose[id] ?? [])];
-    const reasons = new Set<string>();
-    for (const { trace_id, checks: own } of runs) {
-      const { flags, unchecked } =
-        level === "off"
-          ? { flags: [], unchecked: "The settings turn it off." }
-          : (outcomes.get(trace_id)?.[id] ?? UNREAD);
-      own[id] = flags.length > 0 ? flagged : unchecked ? "not_checked" : "pass";
-      counts[own[id]]++;
-      if (unchecked && flags.length === 0) reasons.add(unchecked);
+    for (const { trace_id, checks, not_checked } of runs) {
+      const { flags, unchecked } = level === "off" ? OFF : (outcomes.get(trace_id)?.[id] ?? UNREAD);
+      checks[id] = flags.length > 0 ? status : unchecked ? "not_checked" : "pass";
+      if (unchecked && flags.length === 0) not_checked[id] = unchecked;
       for (const flag of flags) findings.push({ trace_id, ...flag });
     }
-    const status = findings.length > 0 ? flagged : (WORST_FIRST.find((each) => counts[each] > 0) ?? "not_checked");
-    return { id, question: CHECKLIST[id].question, status, counts, findings, not_checked: [...reasons] };
+    return { id, status, findings };
+  });
+  return totalled(runs, items);
+}
+
+/** The audit of just these runs. Faults of a whole file stay. */
+export function narrowAudit(audit: Audit, keeps: (traceId: string) => boolean): Audit {
+  const runs = audit.runs.filter(({ trace_id }) => keeps(trace_id));
+  const items = audit.checks.map((check) => ({
+    ...check,
+    findings: check.findings.filter(({ trace_id }) => trace_id === null || keeps(trace_id)),
+  }));
+  return { ...audit, ...totalled(runs, items) };
+}
+
+/** Each item comes with the status that it has if there are findings. */
+function totalled(runs: AuditedRun[], items: Pick<AuditCheck, "id" | "status" | "findings">[]): Tally {
+  const checks = items.map(({ id, status, findings }): AuditCheck => {
+    const counts = { pass: 0, warn: 0, fail: 0, not_checked: 0 };
+    for (const run of runs) counts[run.checks[id]]++;
+    const clean = counts.pass > 0 && counts.not_checked === 0 ? "pass" : "not_checked";
+    const not_checked = [...new Set(runs.flatMap((run) => run.not_checked[id] ?? []))];
+    const { question } = CHECKLIST[id];
+    return { id, question, status: findings.length > 0 ? status : clean, counts, findings, not_checked };
   });
   return { ok: checks.every(({ status }) => status !== "fail"), checks, runs };
 }
-
-const UNREAD: Outcome = { flags: [], unchecked: "It needs the run's lines, whole, from its file." };

@@ -35,11 +35,18 @@ export interface AuditCheck {
   not_checked: string[];
 }
 
+export interface AuditedRun {
+  trace_id: string;
+  checks: Record<CheckId, CheckStatus>;
+  /** The reason for each item that was not checked. */
+  not_checked: Partial<Record<CheckId, string>>;
+}
+
 export interface Audit {
   /** False where any item fails. */
   ok: boolean;
   checks: AuditCheck[];
-  runs: { trace_id: string; checks: Record<CheckId, CheckStatus> }[];
+  runs: AuditedRun[];
   /** Stands for the files as they are now. Kept elsewhere, it later shows a cut-off tail. */
   digest: string;
   /** The id of the public key that signatures were checked against. */

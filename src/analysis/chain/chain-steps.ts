@@ -5,7 +5,7 @@ import { contextOf } from "../context/passages.js";
 import type { Pricer } from "../cost/pricer.js";
 import { sourceFinder } from "../evidence/source-finder.js";
 import { toolEvidence } from "../evidence/tool-evidence.js";
-import { excerpt } from "./excerpt.js";
+import { excerpt, textOf } from "./excerpt.js";
 import { newInput } from "./new-input.js";
 import { readReply, testedSteps } from "./reasoning.js";
 import type { ChainDecision, ChainStep, ChainToolCall } from "./types.js";
@@ -52,7 +52,7 @@ function toolFacts({ output, artifact: _, ...step }: ToolStep): Omit<ChainToolCa
 }
 
 function callText({ tool, arguments: given }: Call): string {
-  return `${tool}(${typeof given === "string" ? given : JSON.stringify(given)})`;
+  return `${tool}(${textOf(given)})`;
 }
 
 /** Each subagent and each graph node has a history of its own. */

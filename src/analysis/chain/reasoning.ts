@@ -4,7 +4,7 @@ import type { DecisionStep, Run } from "../../trace/run.js";
 
 export type ReasoningSource = "reasoning_field" | "think_tags" | "react_thought" | "text_beside_call";
 
-export interface ReadReply {
+interface ReadReply {
   reason: { text: string; source: ReasoningSource } | null;
   /** What the model said to the user: the reply without its thinking and its ReAct protocol. */
   said: string;

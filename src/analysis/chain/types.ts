@@ -71,7 +71,7 @@ export interface WholeDecision extends ChainDecision {
   reply: DecisionStep["reply"];
 }
 
-export interface WholeToolCall extends ChainToolCall {
+interface WholeToolCall extends ChainToolCall {
   output: string | null;
   artifact: Json | null;
 }

@@ -5,6 +5,7 @@ import { groupBy } from "../group-by.js";
 import { redactCalls } from "../redact-run.js";
 import { mean, median, passHatK, rateOf } from "../statistics.js";
 import { textPattern } from "../text-pattern.js";
+import { tokenTotal } from "../wording/units.js";
 import { compareTask } from "./compare-task.js";
 import { type Digest, digestOf } from "./digest.js";
 import type { Comparison, ModelComparison, TaskComparison } from "./types.js";
@@ -28,7 +29,8 @@ export async function compareRuns(
     digests.push(digestOf(redactCalls(run, options), summary, expected));
   }
   adoptTaskIds(digests);
-  const tasks = groupBy(digests, ({ taskKey }) => options.asOneTask || taskKey).map(compareTask);
+  if (options.asOneTask) for (const digest of digests) digest.taskKey = "";
+  const tasks = groupBy(digests, ({ taskKey }) => taskKey).map(compareTask);
   return { models: groupBy(digests, ({ model }) => model).map((own) => compareModel(own, tasks)), tasks };
 }
 
@@ -61,11 +63,7 @@ function compareModel(runs: [Digest, ...Digest[]], all: TaskComparison[]): Model
     mean_steps: mean(known((run) => (run.isUnseen ? null : run.total_steps))),
     mean_tool_calls: mean(known((run) => (run.isUnseen ? null : run.tool_sequence.length))),
     median_latency_ms: median(known((run) => run.total_latency_ms)),
-    mean_tokens: mean(
-      known(({ usage: used }) =>
-        used?.input_tokens == null || used.output_tokens === null ? null : used.input_tokens + used.output_tokens,
-      ),
-    ),
+    mean_tokens: mean(known((run) => tokenTotal(run.usage))),
     mean_cost_usd: mean(known((run) => run.cost_usd)),
     usage,
     cost_usd,

@@ -3,7 +3,7 @@ import { rateOf } from "../statistics.js";
 import { differencesFrom } from "./differences.js";
 import type { Digest } from "./digest.js";
 import { align, type Divergence, firstDivergence } from "./divergence.js";
-import { callsKey, turnText } from "./turns.js";
+import { isSameRow, turnText } from "./turns.js";
 import type { Alignment, Difference, Path, Repeats, TaskComparison } from "./types.js";
 
 type Placed = Digest & { place: number };
@@ -85,7 +85,7 @@ function representatives(models: Repeats[]): number[] {
 
 function alignmentOf(columns: Placed[]): Alignment {
   const rows = align(columns.map(({ turns }) => turns)).map((row) => ({
-    same: new Set(row.map((turn) => turn && callsKey(turn))).size === 1,
+    same: isSameRow(row),
     cells: row.map((turn) => turn && { step: turn.step, action: turnText(turn) }),
   }));
   return { runs: columns.map(({ place }) => place), rows };

@@ -29,18 +29,16 @@ export interface Digest
 
 const ANSWER_LENGTH = 160;
 /** Rewards are sums of floats. */
-export const PASS = 1 - 1e-6;
+const PASS = 1 - 1e-6;
 
 export function digestOf(run: Run, summary: RunSummary, expected?: (answer: string) => boolean): Digest {
   const { trace_id, status, final_output } = summary;
   const task = summary.task === OMITTED ? null : summary.task;
   // A live replay was partly copied and perhaps edited, and a resumed run is half of one: neither repeats its task.
   const apart = run.replay_of ? "replay" : run.resume && "resumed";
-  const passed = expected
-    ? status === "ok" && expected(final_output ?? "")
-    : run.reward === null
-      ? null
-      : run.reward >= PASS;
+  // An answer that was not recorded, or that waits for the run to be resumed, neither passes nor fails.
+  const isOpen = final_output === OMITTED || status === "paused";
+  const passed = !expected ? isRewarded(run) : isOpen ? null : status === "ok" && expected(final_output ?? "");
   const isUnseen = run.steps.length === 0 && run.notes.some(({ code }) => code === "partial");
   // A message log may simply end in a call, but a trace without its end was killed or is still running.
   const isCut = status === "unfinished" && run.source !== "messages";
@@ -67,6 +65,10 @@ export function digestOf(run: Run, summary: RunSummary, expected?: (answer: stri
     tool_errors: run.steps.filter((step) => step.type === "tool_call" && isToolError(run, step)).length,
     turns: turnsOf(run),
   };
+}
+
+export function isRewarded({ reward }: Run): boolean | null {
+  return reward === null ? null : reward >= PASS;
 }
 
 /** Equal for runs of one task. Benchmarks each number their tasks from 0, and a run with an unknown task stands alone. */

@@ -2,7 +2,7 @@
 import { isRecord, type Json } from "../../trace/json.js";
 import { textCall } from "../../trace/new-run.js";
 import type { Run } from "../../trace/run.js";
-import { excerpt } from "../chain/excerpt.js";
+import { excerpt, textOf } from "../chain/excerpt.js";
 
 export interface TurnCall {
   tool: string;
@@ -18,7 +18,7 @@ export interface Turn {
 }
 
 /** The agent's own turns. Words to the user along the way, failed calls and subagents' turns are left out. */
-export function turnsOf({ steps }: Pick<Run, "steps">): Turn[] {
+export function turnsOf({ steps }: Run): Turn[] {
   const turns: Turn[] = [];
   let answer: number | null = null;
   for (const step of steps) {
@@ -51,13 +51,15 @@ export function callsKey({ calls }: Pick<Turn, "calls">): string {
   return JSON.stringify(calls);
 }
 
+/** Whether a row of an alignment holds the same calls for every run. */
+export function isSameRow(row: (Turn | null)[]): boolean {
+  return new Set(row.map((turn) => turn && callsKey(turn))).size === 1;
+}
+
 /** Such as `read_file(a.md) + search(port)`. */
 export function turnText({ step, calls }: Turn, { withArguments = true } = {}): string {
   if (calls.length === 0) return step === null ? "(stops)" : "(answers)";
-  const valuesOf = (given: Json): string =>
-    (isRecord(given) ? Object.values(given) : [given])
-      .map((value) => (typeof value === "string" ? value : JSON.stringify(value)))
-      .join(", ");
+  const valuesOf = (given: Json): string => (isRecord(given) ? Object.values(given) : [given]).map(textOf).join(", ");
   return calls
     .map(({ tool, arguments: given }) => (withArguments ? `${tool}(${excerpt(valuesOf(given), 120)})` : tool))
     .join(" + ");

@@ -1,7 +1,7 @@
 // Tells a value that had to be copied from somewhere from one that a model may compose, compute or choose.
 import type { Json } from "../../trace/json.js";
 import type { ToolStep } from "../../trace/run.js";
-import { readsAsFailure } from "./echo.js";
+import { readsAsFailure } from "../audit/items/tool-failure.js";
 import type { Evidence } from "./source.js";
 
 const ID_NAME = /(?:^| )(?:ids?|uuid|guid|sku|sha|e ?mail|[a-z]+ (?:numbers?|no))$|编号|单号/;

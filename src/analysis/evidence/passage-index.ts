@@ -1,5 +1,5 @@
 import type { Passage } from "../context/passages.js";
-import { findToken, fold, type Haystack, haystackOf, type Span, wordsOf } from "./match.js";
+import { findToken, fold, type Haystack, haystackOf, neededWords, type Span, wordsOf } from "./match.js";
 
 interface Entry {
   passage: Passage;
@@ -24,8 +24,7 @@ export function indexPassages(passages: Passage[]): PassageSearch {
   }
   return function* search(value, wanted) {
     const folded = fold(value);
-    // The zeros that end a fraction are not part of its value: 12.5 stands in "12.50".
-    const words = new Set(wordsOf(folded.replace(/^(-?\d+)\.\d+$/, "$1")));
+    const words = new Set(neededWords(folded).map(([word]) => word));
     const [rarest = [], ...others] = [...words]
       .map((word) => byWord.get(word) ?? new Set<Entry>())
       .sort((a, b) => a.size - b.size);

@@ -1,5 +1,7 @@
-import type { ChatTool } from "../../trace/chat.js";
+import { type ChatTool, toolName } from "../../trace/chat.js";
 import { isRecord, type Json } from "../../trace/json.js";
+import { expandRanges } from "../../trace/ranges.js";
+import type { DecisionStep, Run } from "../../trace/run.js";
 import { findToken, haystackOf } from "./match.js";
 import type { SchemaSource } from "./source.js";
 
@@ -8,9 +10,16 @@ type Schema = Record<string, unknown>;
 const EXAMPLE = /(?:such as|e\.g\.|\beg\b|for example|for instance|examples?:|\blike\b|例如|比如|如[:： ])[^\n]*/gi;
 const MAX_REFERENCES = 8;
 
+/** The schema under which a decision was offered the tool. */
+export function offeredTool({ tools }: Run, decision: DecisionStep | undefined, name: string): ChatTool | undefined {
+  return expandRanges(decision?.request?.tools ?? [])
+    .map((id) => tools[id]?.tool)
+    .find((tool) => tool && toolName(tool) === name);
+}
+
 /** Where the tool's own schema gives this argument's value. An example shows a form and is no source. */
-export function schemaSource(tool: ChatTool, path: (string | number)[], value: Json): SchemaSource | null {
-  const { name = "", description, parameters } = tool.function ?? {};
+export function schemaSource(tool: ChatTool | undefined, path: (string | number)[], value: Json): SchemaSource | null {
+  const { name = "", description, parameters } = tool?.function ?? {};
   let schemas = alternatives(parameters, parameters);
   const defaults: unknown[] = [];
   for (const key of path) {

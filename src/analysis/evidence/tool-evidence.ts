@@ -1,12 +1,11 @@
-import { toolName } from "../../trace/chat.js";
 import { OMITTED } from "../../trace/events.js";
 import type { Json } from "../../trace/json.js";
 import { textCall } from "../../trace/new-run.js";
-import { expandRanges } from "../../trace/ranges.js";
 import { REDACTED } from "../../trace/redaction/rule.js";
 import type { Run, ToolStep } from "../../trace/run.js";
+import { count } from "../wording/units.js";
 import { madeUp } from "./made-up.js";
-import { schemaSource } from "./schema-source.js";
+import { offeredTool, schemaSource } from "./schema-source.js";
 import type { Evidence, Source } from "./source.js";
 import type { SourceFinder } from "./source-finder.js";
 
@@ -22,9 +21,7 @@ export function toolEvidence(run: Run, step: ToolStep, finder: SourceFinder): Ev
   // What the model wrote, rather than what the tool got after defaults and middleware.
   const chosen = step.call_index === null ? undefined : decision?.calls[step.call_index];
   const call = chosen ?? textCall(step.tool, step.input);
-  const tool = expandRanges(decision?.request?.tools ?? [])
-    .map((id) => run.tools[id]?.tool)
-    .find((offered) => offered && toolName(offered) === step.tool);
+  const tool = offeredTool(run, decision, step.tool);
 
   function sourceOf(path: Path, value: Json): Source | null {
     if (value === OMITTED) return { kind: "unknown", because: "omitted" };
@@ -34,13 +31,13 @@ export function toolEvidence(run: Run, step: ToolStep, finder: SourceFinder): Ev
       (first, text) => first ?? finder.find(decision, text),
       null,
     );
-    const inSchema = tool ? schemaSource(tool, path, value) : null;
+    const inSchema = schemaSource(tool, path, value);
     // A word such as "no" stands in many a text by chance, and in the schema by design.
     const isChance = found?.kind === "system" || typeof value !== "string" || value.length <= 3;
     return (isChance ? (inSchema ?? found) : (found ?? inSchema)) ?? finder.gapIn(decision);
   }
 
-  return leaves(call.arguments, []).map(([path, value]) => {
+  return leaves(call.arguments).map(([path, value]) => {
     const source = sourceOf(path, value);
     const key = path.findLast((part) => typeof part === "string") ?? "input";
     const stood = (text: string): boolean => decision !== undefined && finder.find(decision, text) !== null;
@@ -49,7 +46,7 @@ export function toolEvidence(run: Run, step: ToolStep, finder: SourceFinder): Ev
   });
 }
 
-export function leaves(value: Json, path: Path): [Path, Json][] {
+export function leaves(value: Json, path: Path = []): [Path, Json][] {
   if (typeof value !== "object" || value === null || path.length >= MAX_DEPTH) return [[path, value]];
   const entries: [string | number, Json][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return entries.flatMap(([key, inner]) => leaves(inner, [...path, key]));
@@ -60,7 +57,7 @@ function spellings(value: Json): string[] {
   if (typeof value === "object") return [];
   const plain = String(value);
   const isLarge = typeof value === "number" && Math.abs(value) >= 1000;
-  return isLarge ? [plain, plain.replace(/\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ","))] : [plain];
+  return isLarge ? [plain, plain.replace(/\d+/, (whole) => count(Number(whole)))] : [plain];
 }
 
 export function pathText(path: Path): string {

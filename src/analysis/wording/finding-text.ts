@@ -1,11 +1,10 @@
 // The words for a finding, shared by every report that shows one.
 import type { Finding, FoundPiece, Rate, Spent } from "../../trace/finding.js";
-import { count, dollars, tokens } from "./units.js";
+import { count, dollars, percent, tokens } from "./units.js";
 
 export function rateText({ hits, samples, low, high }: Rate): string {
   if (samples === 0) return "not sampled";
-  const percent = (share: number): number => Math.round(share * 100);
-  return `${hits} of ${samples} (${percent(low)} to ${percent(high)}%)`;
+  return `${hits} of ${samples} (${Math.round(low * 100)} to ${percent(high)})`;
 }
 
 /** What a finding tested, where that is not simply the step's own model and decision. */
@@ -19,6 +18,12 @@ export function placeText({ kind, step, tool }: FoundPiece): string {
     return step === null ? "a tool result" : `the result of step ${step}${tool ? ` (${tool})` : ""}`;
   if (kind === "own_words") return `the model's own words${step === null ? "" : ` at step ${step}`}`;
   return { task: "the task", user: "a user message", system: "the system prompt" }[kind];
+}
+
+/** What follows a piece's place where it is a precondition as much as a cause. */
+export function roleText({ supplies, kind }: FoundPiece): string {
+  if (supplies) return `; it is the only source of ${supplies}, so the call needs it`;
+  return kind === "task" ? "; without it the model was asked something else" : "";
 }
 
 /** Why there is no cause, or why there may be more. */

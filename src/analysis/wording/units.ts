@@ -6,8 +6,8 @@ export function count(value: number, noun?: string): string {
 }
 
 export function duration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
@@ -18,10 +18,22 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(decimals)}`;
 }
 
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+/** The figure as text, or null where it is unknown. */
+export function known(value: number | null, format: (value: number) => string): string | null {
+  return value === null ? null : format(value);
+}
+
+export function tokenTotal(usage: Usage | null | undefined): number | null {
+  return usage?.input_tokens == null || usage.output_tokens === null ? null : usage.input_tokens + usage.output_tokens;
+}
+
 export function tokens({ input_tokens, output_tokens, cached_tokens }: Usage): string {
-  const known = (value: number | null): string => (value === null ? "?" : count(value));
   const cached = cached_tokens ? ` (${count(cached_tokens)} cached)` : "";
-  return `${known(input_tokens)} tokens in${cached}, ${known(output_tokens)} out`;
+  return `${known(input_tokens, count) ?? "?"} tokens in${cached}, ${known(output_tokens, count) ?? "?"} out`;
 }
 
 /** Local time, to the second. */

@@ -1,12 +1,10 @@
 import { escapeLine, escapeText } from "../../analysis/wording/escape.js";
+import { REPORT_MARK } from "../../analysis/wording/report-mark.js";
 import { redact } from "../redact.js";
 import type { Block } from "./blocks.js";
 
-/** The file tools know a report by this, and keep it from agents. */
-const MARK = "<!-- decision-tracer: report -->";
-
 export function toMarkdown(blocks: Block[]): string {
-  return [MARK, ...blocks.map(render)].join("\n\n");
+  return [REPORT_MARK, ...blocks.map(render)].join("\n\n");
 }
 
 function render(block: Block): string {
@@ -29,7 +27,7 @@ function render(block: Block): string {
 /** Text that stays text: no markup, HTML, link or mention can start in it. */
 function inline(text: string): string {
   return escapeLine(redact(text))
-    .replace(/[\\`*[\]|~$#]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=\bwww)\./giu, "\\$&")
+    .replace(/[\\`*[\]|~$#]|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[-+=]|[.)](?<=^\d{1,9}.)|:(?=\/\/)|(?<=\bwww)\./giu, "\\$&")
     .replace(/[&<>]/g, (character) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[character] ?? "")
     .replaceAll("@", "@<!-- -->");
 }

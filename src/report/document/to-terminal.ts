@@ -22,9 +22,9 @@ export function toTerminal(blocks: Block[], terminal: Terminal = PLAIN): string 
       return renderTable(columns, [...block.rows.keys()], terminal).join("\n");
     }
     const lines = new Lines(terminal);
-    if ("heading" in block) lines.text("", block.heading, bold);
-    else if ("text" in block) lines.text("", block.text, paint(block.tone));
-    else for (const item of block.items) lines.text("- ", item);
+    if ("heading" in block) lines.line("", block.heading, bold);
+    else if ("text" in block) lines.line("", block.text, paint(block.tone));
+    else for (const item of block.items) lines.line("- ", item);
     return lines.toString();
   }
 

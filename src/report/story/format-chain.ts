@@ -1,3 +1,4 @@
+import { textOf } from "../../analysis/chain/excerpt.js";
 import type { DecisionChain, RunSummary } from "../../analysis/chain/types.js";
 import { count, dateTime, dollars, duration, shortId, tokens } from "../../analysis/wording/units.js";
 import type { RunStatus } from "../../trace/events.js";
@@ -10,7 +11,7 @@ export function formatChain(chain: DecisionChain, terminal: Terminal = PLAIN): s
   const lines = new Lines(terminal);
   const { bold, yellow, dim } = lines.palette;
   const started = chain.started_at === null ? [] : [dateTime(chain.started_at)];
-  lines.text("", [`Run ${shortId(chain.trace_id)}`, modelText(chain), ...started].join(" · "), bold);
+  lines.line("", [`Run ${shortId(chain.trace_id)}`, modelText(chain), ...started].join(" · "), bold);
   lines.brief("Task", chain.task ?? "unknown", 6);
   if (chain.replay_of)
     lines.field("Replays", `run ${shortId(chain.replay_of.trace_id)}, live from its step ${chain.replay_of.step}`);
@@ -38,8 +39,7 @@ export function formatChain(chain: DecisionChain, terminal: Terminal = PLAIN): s
   lines.blank();
   if (chain.final_output) lines.field("Answer", chain.final_output);
   if (chain.error && chain.error.message !== last?.error?.message) addError(lines, chain.error);
-  for (const value of chain.interrupts)
-    lines.brief("Asks", typeof value === "string" ? value : JSON.stringify(value), 6, yellow);
+  for (const value of chain.interrupts) lines.brief("Asks", textOf(value), 6, yellow);
   lines.field("Status", totalsText(chain), statusPaint(chain.status, lines.palette));
   return lines.toString();
 }

@@ -15,7 +15,7 @@ const ALTERATIONS: Record<WholeDecision["request_altered"][number], string> = {
 /** One step whole: all that a model saw and said, or a tool's input and result. */
 export function formatStep(step: WholeStep, terminal: Terminal = PLAIN): string {
   const lines = new Lines(terminal);
-  lines.text("", `Run ${shortId(step.trace_id)}${step.scripted ? " (a scripted model)" : ""}`, lines.palette.bold);
+  lines.line("", `Run ${shortId(step.trace_id)}${step.scripted ? " (a scripted model)" : ""}`, lines.palette.bold);
   addHeading(lines, step);
   if (step.type === "tool_call") {
     addToolCall(lines, step);
@@ -42,7 +42,7 @@ export function formatStep(step: WholeStep, terminal: Terminal = PLAIN): string 
 function addRequest(lines: Lines, { request, request_basis, request_altered }: WholeDecision): void {
   addTitle(lines, "What the model saw");
   if (!request) {
-    lines.text("", "The request was not recorded.");
+    lines.line("", "The request was not recorded.");
     return;
   }
   const { messages, tools = [], ...settings } = request;
@@ -50,7 +50,7 @@ function addRequest(lines: Lines, { request, request_basis, request_altered }: W
     request_basis === "sent" ? "The request as it was sent" : "Rebuilt from the messages that the model was handed";
   const but =
     request_altered.length > 0 ? `, but ${request_altered.map((kind) => ALTERATIONS[kind]).join(", and ")}` : "";
-  lines.text(
+  lines.line(
     "",
     `${basis}${but}: ${count(messages.length, "message")}, ${count(tools.length, "tool")}.`,
     lines.palette.dim,
@@ -80,7 +80,7 @@ function messageText({ role: _role, tool_call_id: _id, content, tool_calls, ...r
 function addTitle(lines: Lines, title: string): void {
   lines.indent = "";
   lines.blank();
-  lines.text("", title, lines.palette.bold);
+  lines.line("", title, lines.palette.bold);
 }
 
 /** The text is indented, so that nothing in it can pass for a heading. */
@@ -88,6 +88,6 @@ function addBlock(lines: Lines, title: string, text: string | null): void {
   if (text === null) return;
   lines.indent = "";
   lines.blank();
-  lines.text("", `[${title.replaceAll("\n", " ")}]`, lines.palette.cyan);
+  lines.line("", `[${title}]`, lines.palette.cyan);
   lines.text("  ", text || "(empty)");
 }

@@ -26,6 +26,11 @@ export class Lines {
     for (const line of hang(this.indent + head, escapeText(redact(text)), this.#width, paint)) this.#lines.push(line);
   }
 
+  /** A heading or a sentence. A line end in a name that it quotes would otherwise begin a line that passes for ours. */
+  line(head: string, text: string, paint?: (line: string) => string): void {
+    this.text(head, redact(text).replace(/\r?\n/g, " "), paint);
+  }
+
   field(label: string, text: string, paint?: (line: string) => string): void {
     this.text(this.palette.dim(pad(label, LABEL_WIDTH)), text, paint);
   }
@@ -40,7 +45,7 @@ export class Lines {
 
   /** A command, in one piece so that it can be copied. It must come from `commandLine`. */
   command(lead: string, command: string): void {
-    this.text("", lead, this.palette.dim);
+    this.line("", lead, this.palette.dim);
     this.#lines.push(`${this.indent}  ${command}`);
   }
 

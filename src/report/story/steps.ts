@@ -1,10 +1,11 @@
+import { textOf } from "../../analysis/chain/excerpt.js";
 import type { ChainDecision, ChainStep, ChainToolCall, NewInput } from "../../analysis/chain/types.js";
 import type { Evidence, Source } from "../../analysis/evidence/source.js";
+import { groupBy } from "../../analysis/group-by.js";
 import { placeText, rateText, testedText } from "../../analysis/wording/finding-text.js";
 import { count, dollars, duration, tokens } from "../../analysis/wording/units.js";
 import type { RecordedError } from "../../trace/events.js";
 import type { Finding } from "../../trace/finding.js";
-import type { Json } from "../../trace/json.js";
 import type { Call } from "../../trace/run.js";
 import { pad } from "../layout.js";
 import type { Lines } from "./lines.js";
@@ -29,24 +30,24 @@ export function addHeading(lines: Lines, step: ChainStep, { depth = 0, runModel 
   const margin = "  ".repeat(Math.min(depth, 6));
   const paintTitle = isDecision ? bold : cyan;
   lines.indent = margin;
-  lines.text(bold(pad(`${step.step}.`, 4)), [title, ...facts].join(" · "), (line) =>
+  lines.line(bold(pad(`${step.step}.`, 4)), [title, ...facts].join(" · "), (line) =>
     line.startsWith(title) ? paintTitle(title) + dim(line.slice(title.length)) : dim(line),
   );
   lines.indent = `${margin}    `;
 }
 
-export function addDecision(lines: Lines, step: ChainDecision, { isAnswer = false, rows = 3 } = {}): void {
+export function addDecision(lines: Lines, step: ChainDecision, { isAnswer = false } = {}): void {
   const { dim, yellow } = lines.palette;
   if (step.new_input === null) lines.field("New", "not recorded", dim);
   else lines.brief("New", newText(step.new_input, step.dropped_messages), 2);
   for (const { attempt, error } of step.retries)
     lines.brief("Retried", `attempt ${attempt}: ${error.message}`, 2, yellow);
-  if (step.reasoning_trace) lines.brief("Reason", `(stated) ${step.reasoning_trace}`, rows);
+  if (step.reasoning_trace) lines.brief("Reason", `(stated) ${step.reasoning_trace}`, 3);
   else if (step.tool_calls.length > 0)
     lines.field("Reason", step.altered.includes("omitted") ? "unknown: replies were not recorded" : "none stated", dim);
   for (const finding of step.findings) addFinding(lines, finding, step.model);
-  for (const [index, call] of step.tool_calls.entries()) lines.brief(index === 0 ? "Chose" : "", callText(call), rows);
-  if (step.said && !isAnswer) lines.brief("Said", step.said, rows);
+  for (const [index, call] of step.tool_calls.entries()) lines.brief(index === 0 ? "Chose" : "", callText(call), 3);
+  if (step.said && !isAnswer) lines.brief("Said", step.said, 3);
   else if (step.tool_calls.length === 0 && step.finished && !step.error)
     lines.field("Chose", step.said ? "to answer" : "to end, with an empty reply");
   const others = step.tools_offered?.filter((name) => !step.tool_calls.some(({ tool }) => tool === name)) ?? [];
@@ -62,24 +63,18 @@ export function addDecision(lines: Lines, step: ChainDecision, { isAnswer = fals
   addEnding(lines, step);
 }
 
-export function addToolCall(lines: Lines, step: ChainToolCall, rows = 2): void {
+export function addToolCall(lines: Lines, step: ChainToolCall): void {
   const { dim, red, yellow } = lines.palette;
-  if (step.evidence.length === 0 && !["", "{}"].includes(step.input)) lines.brief("Input", step.input, rows);
-  for (const [index, text] of evidenceTexts(step.evidence).entries())
-    lines.brief(index === 0 ? "Input" : "", text, rows);
-  for (const { argument, value, made_up } of step.evidence) {
-    if (made_up)
-      lines.brief(
-        "Check",
-        `${argument} = ${valueText(value)} stood nowhere in the context: the model made this ${made_up} up.`,
-        3,
-        yellow,
-      );
+  if (step.evidence.length === 0 && !["", "{}"].includes(step.input)) lines.brief("Input", step.input, 2);
+  for (const [index, text] of evidenceTexts(step.evidence).entries()) lines.brief(index === 0 ? "Input" : "", text, 2);
+  for (const each of step.evidence.filter(({ made_up }) => made_up)) {
+    const text = `${valueText(each)} stood nowhere in the context: the model made this ${each.made_up} up.`;
+    lines.brief("Check", text, 3, yellow);
   }
   if (step.rejected) lines.brief("Refused", `The tool did not run. The model was told: ${step.output_summary}`, 3, red);
   else if (step.paused) lines.field("Paused", "waiting for input", yellow);
   else if (step.error || !step.finished) addEnding(lines, step);
-  else lines.brief("Result", step.output_summary || "(empty)", rows, dim);
+  else lines.brief("Result", step.output_summary || "(empty)", 2, dim);
 }
 
 export function addError(lines: Lines, { message, fix }: RecordedError): void {
@@ -88,7 +83,7 @@ export function addError(lines: Lines, { message, fix }: RecordedError): void {
 }
 
 export function callText({ tool, arguments: given, malformed }: Call): string {
-  const text = typeof given === "string" ? given : JSON.stringify(given);
+  const text = textOf(given);
   return `${tool} ${text === "{}" ? "" : text}${malformed ? " (not valid JSON, so never run)" : ""}`.trim();
 }
 
@@ -131,14 +126,9 @@ function newText(inputs: NewInput[], dropped: number): string {
 
 /** One line for each place that values came from. */
 export function evidenceTexts(evidence: Evidence[]): string[] {
-  const groups = new Map<string, string[]>();
-  for (const { argument, value, source } of evidence) {
-    const from = sourceText(source);
-    groups.set(from, (groups.get(from) ?? []).concat(`${argument} = ${valueText(value)}`));
-  }
-  return [...groups].map(([from, values]) => {
-    const more = values.length > MAX_GROUP ? ` and ${values.length - MAX_GROUP} more` : "";
-    return `${from}: ${values.slice(0, MAX_GROUP).join(", ")}${more}`;
+  return groupBy(evidence, ({ source }) => sourceText(source)).map((group) => {
+    const more = group.length > MAX_GROUP ? ` and ${group.length - MAX_GROUP} more` : "";
+    return `${sourceText(group[0].source)}: ${group.slice(0, MAX_GROUP).map(valueText).join(", ")}${more}`;
   });
 }
 
@@ -150,6 +140,6 @@ function sourceText(source: Source | null): string {
   return `(observed) from ${{ task: "the task", user: "the user", system: "the system prompt", tool_result: result }[source.kind]}`;
 }
 
-function valueText(value: Json): string {
-  return JSON.stringify(value);
+function valueText({ argument, value }: Evidence): string {
+  return `${argument} = ${JSON.stringify(value)}`;
 }

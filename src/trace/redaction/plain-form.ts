@@ -1,5 +1,5 @@
 /** What an object stands for: a list, named fields, another value, or only a word on what it was. */
-export type PlainForm =
+type PlainForm =
   { items: unknown[] } | { fields: Record<string, unknown>; keys: string[] } | { value: unknown } | { marker: string };
 
 /** Goes by tag, since objects from another realm fail `instanceof`. Throws where the object does. */

@@ -22,7 +22,6 @@ export function App({ library, failure }: { library: Library; failure: string | 
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     document.title = `${tab === "runs" && route.run ? `Run ${shortId(route.run)}` : TABS[tab]} · ${library.title}`;
-
     main.current?.focus({ preventScroll: true });
   }, [place]);
 

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
+import { narrowAudit, STATUSES } from "../../analysis/audit/tally.js";
 import type { AuditCheck, CheckStatus } from "../../analysis/audit/types.js";
 import { escapeLine } from "../../analysis/wording/escape.js";
 import { count, shortId } from "../../analysis/wording/units.js";
-import { narrowAudit } from "../data/narrow-audit.js";
 import type { Library } from "./library.js";
 import type { Tone } from "./parts/badges.js";
 import { Copy } from "./parts/copy.js";
@@ -11,14 +11,10 @@ import { useSome } from "./parts/some.js";
 import { href } from "./route.js";
 
 const TONES: Record<CheckStatus, Tone> = { fail: "bad", warn: "warn", pass: "good", not_checked: "quiet" };
-const STATUSES = Object.keys(TONES) as CheckStatus[];
 const wordOf = (status: CheckStatus): string => status.replace("_", " ");
 
 export function AuditView({ library, only }: { library: Library; only: string | undefined }): VNode {
-  const others = library.audit.runs.flatMap(({ trace_id }) =>
-    only === undefined || trace_id === only ? [] : trace_id,
-  );
-  const { checks, runs, digest, key_id } = narrowAudit(library.audit, new Set(others));
+  const { checks, runs, digest, key_id } = narrowAudit(library.audit, (id) => id === (only ?? id));
   return (
     <div class="page audit">
       <h1>
@@ -36,7 +32,7 @@ export function AuditView({ library, only }: { library: Library; only: string | 
             )
           );
         })}
-        {others.length > 0 && <a href={href({ view: "audit" })}>All runs</a>}
+        {runs.length < library.audit.runs.length && <a href={href({ view: "audit" })}>All runs</a>}
       </p>
       <div class="list">
         {STATUSES.flatMap((status) => checks.filter((check) => check.status === status)).map((check) => (

@@ -1,3 +1,4 @@
+import { type ViewChanges, withChanges } from "../data/changes.js";
 import type { ViewData } from "../data/types.js";
 
 interface Update {
@@ -18,7 +19,7 @@ export async function loadData(onUpdate: (update: Update) => void): Promise<void
     const text = atob(embedded);
     const bytes = new Uint8Array(text.length);
     for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-    onUpdate({ isLive: false, data: await inflate(new Blob([bytes])) });
+    onUpdate({ isLive: false, data: await inflate<ViewData>(new Blob([bytes])) });
   } catch {
     onUpdate({ isLive: false, problem: "This report is damaged, or the browser is too old to unpack it." });
   }
@@ -26,6 +27,7 @@ export async function loadData(onUpdate: (update: Update) => void): Promise<void
 
 async function follow(onUpdate: (update: Update) => void): Promise<never> {
   let version = "";
+  let data: ViewData | null = null;
   let hasFailed = false;
   for (;;) {
     try {
@@ -34,8 +36,10 @@ async function follow(onUpdate: (update: Update) => void): Promise<never> {
       });
       if (!response.ok) throw new Error(await response.text());
       if (response.status === 200) {
-        onUpdate({ isLive: true, data: await inflate(await response.blob()) });
+        const changes = await inflate<ViewChanges | null>(await response.blob());
+        data = changes && withChanges(data, changes);
         version = response.headers.get("x-version") ?? "";
+        onUpdate({ isLive: true, data });
       } else if (hasFailed) onUpdate({ isLive: true });
       hasFailed = false;
     } catch (problem) {
@@ -49,6 +53,6 @@ async function follow(onUpdate: (update: Update) => void): Promise<never> {
   }
 }
 
-function inflate(blob: Blob): Promise<ViewData | null> {
+function inflate<Data>(blob: Blob): Promise<Data> {
   return new Response(blob.stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { createAgent } from "langchain";
-import { reproducibility } from "../../../../src/analysis/audit/items/reproducible.js";
+import { repeatOf, reproducibility } from "../../../../src/analysis/audit/items/reproducible.js";
 import { call, inTurn, keyTool, traced } from "../../../support/traced.js";
 
 const asks = (key, tool = "lookup") => ({ calls: [call(tool, { key })] });
@@ -13,10 +13,8 @@ async function twoRuns(...replies) {
 }
 
 function judged(runs) {
-  const collector = reproducibility();
-  for (const run of runs) collector.add(run);
-  const outcomes = collector.outcomes();
-  return runs.map(({ trace_id }) => outcomes.get(trace_id));
+  const repeats = runs.map(repeatOf);
+  return repeats.map(reproducibility(repeats));
 }
 
 test("repeats agree though they word their free text differently", async () => {

@@ -1,11 +1,9 @@
-import { toolName } from "../../../trace/chat.js";
 import { OMITTED } from "../../../trace/events.js";
 import { isRecord, type Json, parseJson } from "../../../trace/json.js";
-import { expandRanges } from "../../../trace/ranges.js";
 import { REDACTED } from "../../../trace/redaction/rule.js";
 import type { DecisionStep, Run, ToolStep } from "../../../trace/run.js";
 import { excerpt } from "../../chain/excerpt.js";
-import { schemaSource } from "../../evidence/schema-source.js";
+import { offeredTool, schemaSource } from "../../evidence/schema-source.js";
 import { leaves, pathText } from "../../evidence/tool-evidence.js";
 import { LEFT_OUT, LOST } from "./outcome.js";
 
@@ -26,17 +24,13 @@ export function argumentChange(
 
   const asked = leavesOf(call.arguments);
   const given = leavesOf(step.input);
-  const isDefault = (path: (string | number)[], value: Json): boolean =>
-    expandRanges(decision.request?.tools ?? []).some((id) => {
-      const tool = run.tools[id]?.tool;
-      return tool && toolName(tool) === step.tool && schemaSource(tool, path, value)?.field === "default";
-    });
+  const tool = offeredTool(run, decision, step.tool);
   let isHidden = false;
   for (const name of new Set([...asked.keys(), ...given.keys()])) {
     const [before, after] = [asked.get(name), given.get(name)];
     const [was, is] = [before, after].map((leaf) => (leaf ? JSON.stringify(leaf[1]) : "nothing")) as [string, string];
     if (was.includes(REDACTED) || is.includes(REDACTED)) isHidden = true;
-    else if (was !== is && !(after && !before && isDefault(...after))) {
+    else if (was !== is && !(after && !before && schemaSource(tool, ...after)?.field === "default")) {
       const [ran, chose] = [excerpt(is, VALUE_LENGTH), excerpt(was, VALUE_LENGTH)];
       return { text: `The tool ${step.tool} was given ${ran} as ${name}, though ${asker} gave ${chose}.` };
     }
@@ -47,7 +41,7 @@ export function argumentChange(
 /** By path. Plain text has the path `input`, as it has once LangChain wraps it in an object. */
 function leavesOf(input: Json): Map<string, [(string | number)[], Json]> {
   const value = isRecord(input) && Object.keys(input).join() === "input" ? (input.input as Json) : input;
-  if (typeof value !== "string") return new Map(leaves(value, []).map((leaf) => [pathText(leaf[0]), leaf]));
+  if (typeof value !== "string") return new Map(leaves(value).map((leaf) => [pathText(leaf[0]), leaf]));
   const parsed = parseJson(value);
   return parsed === undefined ? new Map(value.trim() ? [["input", [[], value.trim()]]] : []) : leavesOf(parsed);
 }

@@ -4,23 +4,19 @@ import type { Json } from "../../../trace/json.js";
 import { requestOf } from "../../../trace/request.js";
 import type { Run } from "../../../trace/run.js";
 import { answerOf } from "../../chain/reasoning.js";
-import { hasPath, PASS, taskKeyOf } from "../../compare/digest.js";
+import { hasPath, isRewarded, taskKeyOf } from "../../compare/digest.js";
 import { firstDivergence } from "../../compare/divergence.js";
 import { callsKey, type Turn, turnsOf } from "../../compare/turns.js";
 import { leaves } from "../../evidence/tool-evidence.js";
+import { groupBy } from "../../group-by.js";
 import { plainText } from "../../text-pattern.js";
 import type { Outcome } from "../types.js";
 import { LEFT_OUT, outcome, unseenSteps } from "./outcome.js";
 
-export interface Reproducibility {
-  add(run: Run): void;
-  /** By `trace_id`, for every run that was added. */
-  outcomes(): Map<string, Outcome>;
-}
-
 /** What is kept of a run. Arguments and the answer are fingerprints. */
-interface Repeat {
-  id: string;
+export interface Repeat {
+  /** Equal for repeats of one another. */
+  key: string;
   turns: Turn[];
   answer: string;
   /** A word or a figure, which is either the same or another answer. */
@@ -29,33 +25,19 @@ interface Repeat {
   isHidden: boolean;
 }
 
+type Judge = (repeat: Repeat) => Outcome;
+
 /** Several words, in a script with or without spaces. */
 const PROSE = /\S\s+\S+\s+\S+\s+\S|[\u3400-\u9fff]{10}/;
 const BRIEF = /^\s*(?:[!-~]{1,40}|\S{1,4})\s*$/;
 const NOTEPAD = /^think(?:_tool|ing)?$/i;
 const MAX_BRANCHES = 3;
 
-/** Collects runs, and then says of each whether its repeats agree with it. */
-export function reproducibility(): Reproducibility {
-  const groups = new Map<string, Repeat[]>();
-  const apart = new Map<string, Outcome>();
-  return {
-    add(run) {
-      const unchecked = whyNoRepeat(run);
-      if (unchecked) return void apart.set(run.trace_id, { flags: [], unchecked });
-      const key = fingerprint(JSON.stringify([taskKeyOf(run), run.model, run.harness, historyOf(run)]));
-      const repeat = repeatOf(run);
-      if (!groups.get(key)?.push(repeat)) groups.set(key, [repeat]);
-    },
-    outcomes() {
-      const all = new Map(apart);
-      for (const group of groups.values()) {
-        const judge = judgeOf(group);
-        for (const repeat of group) all.set(repeat.id, judge(repeat));
-      }
-      return all;
-    },
-  };
+/** Returns a function that says of any of these runs whether its repeats agree with it. A string is why a run has none. */
+export function reproducibility(all: (Repeat | string)[]): (repeat: Repeat | string) => Outcome {
+  const repeats = all.filter((repeat) => typeof repeat !== "string");
+  const judges = new Map(groupBy(repeats, ({ key }) => key).map((group) => [group[0].key, judgeOf(group)]));
+  return (repeat) => (typeof repeat === "string" ? outcome([], repeat) : (judges.get(repeat.key) as Judge)(repeat));
 }
 
 function whyNoRepeat(run: Run): string | undefined {
@@ -70,7 +52,10 @@ function historyOf(run: Run): string[] {
   return (first && requestOf(run, first)?.request.messages.map(({ content }) => contentText(content))) ?? [];
 }
 
-function repeatOf(run: Run): Repeat {
+/** The run as a repeat of its task, or why it is none. */
+export function repeatOf(run: Run): Repeat | string {
+  const apart = whyNoRepeat(run);
+  if (apart) return apart;
   // One call a turn, since making calls together or one by one is the same behaviour.
   const turns = turnsOf(run).flatMap(({ step, calls }): Turn[] => {
     const acts = calls.filter(({ tool }) => !NOTEPAD.test(tool));
@@ -79,22 +64,22 @@ function repeatOf(run: Run): Repeat {
   });
   const answer = answerOf(run) ?? "";
   return {
-    id: run.trace_id,
+    key: fingerprint(JSON.stringify([taskKeyOf(run), run.model, run.harness, historyOf(run)])),
     turns,
     answer: fingerprint(plainText(answer)),
     isBrief: BRIEF.test(answer),
-    passed: run.reward === null ? null : run.reward >= PASS,
+    passed: isRewarded(run),
     isHidden: answer === OMITTED || run.excluded.some((part) => part !== "prompts"),
   };
 }
 
 /** Free text is worded anew each time, so only the other arguments have to agree. */
 function exactPart(given: Json): string {
-  const exact = leaves(given, []).filter(([, value]) => typeof value !== "string" || !PROSE.test(value.slice(0, 200)));
+  const exact = leaves(given).filter(([, value]) => typeof value !== "string" || !PROSE.test(value.slice(0, 200)));
   return fingerprint(JSON.stringify(exact));
 }
 
-function judgeOf(group: Repeat[]): (repeat: Repeat) => Outcome {
+function judgeOf(group: Repeat[]): Judge {
   if (group.length < 2) return () => outcome([], "No other run has the same task, model and harness.");
   const subject = `The ${group.length} runs of this task`;
   const flagged = (text: string, turn: Turn | undefined): Outcome => ({

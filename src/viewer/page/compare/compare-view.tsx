@@ -52,6 +52,7 @@ export function CompareView({ library, route }: { library: Library; route: Route
 
 function TaskLine({ task }: { task: TaskComparison }): VNode {
   const parting = task.first_divergence;
+  const compared = task.paths.reduce((sum, path) => sum + path.count, 0);
   return (
     <a class="run-line" href={href({ view: "compare", task: task.runs[0]?.trace_id })}>
       <span class="clip grow">
@@ -69,7 +70,9 @@ function TaskLine({ task }: { task: TaskComparison }): VNode {
         {task.runs.length > 8 && `+${task.runs.length - 8}`}
       </span>
       <span class="c-time muted">{count(task.distinct_paths, "path")}</span>
-      <span class="c-started muted">{parting ? `part at turn ${parting.turn}` : "same calls"}</span>
+      <span class="c-started muted">
+        {parting ? `part at turn ${parting.turn}` : compared > 1 ? "same calls" : "not compared"}
+      </span>
     </a>
   );
 }
@@ -106,7 +109,7 @@ function TaskView({ library, task, route }: { library: Library; task: TaskCompar
         {parting &&
           `They first part at turn ${parting.turn}, in ${parting.kind === "tools" ? "the tools they call" : "the arguments they give"}.`}
         {whole.length < walks.length &&
-          ` ${count(walks.length - whole.length, "run")} ended in an error or abort, which is no path.`}
+          ` ${count(walks.length - whole.length, "run")} failed, did not end or went unseen, which is no path.`}
       </p>
       <div class="facts heading">
         <h2>Paths</h2>

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import type { ModelComparison } from "../../../analysis/compare/types.js";
-import { count, dollars, duration } from "../../../analysis/wording/units.js";
+import { count, dollars, duration, known, percent } from "../../../analysis/wording/units.js";
 import type { Library } from "../library.js";
 import { Model } from "../parts/badges.js";
-import { Figure, known, percent } from "../parts/figures.js";
+import { Figure } from "../parts/figures.js";
 import { Swatch } from "./path-graph.js";
 
 const COLUMNS: Record<string, (model: ModelComparison & { failed_steps: number }) => string | null> = {

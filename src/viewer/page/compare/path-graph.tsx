@@ -91,7 +91,7 @@ function labelOf({ tools, times, walks }: Node): { label: string; tone: string }
     const names = groupBy(tools, (name) => name).map((same) =>
       same.length > 1 ? `${same[0]} (${same.length} at once)` : same[0],
     );
-    return { label: names.join(" + ") + (times > 1 ? ` (${times} in a row)` : ""), tone: "" };
+    return { label: escapeLine(names.join(" + ")) + (times > 1 ? ` (${times} in a row)` : ""), tone: "" };
   }
   const outcomes = groupBy(
     walks.map(({ run }) => outcomeOf(run)),

@@ -2,8 +2,9 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { answerOf } from "../../../analysis/chain/reasoning.js";
 import { align } from "../../../analysis/compare/divergence.js";
-import { callsKey, type Turn, toolsKey } from "../../../analysis/compare/turns.js";
+import { isSameRow, type Turn, toolsKey } from "../../../analysis/compare/turns.js";
 import { leaves, pathText } from "../../../analysis/evidence/tool-evidence.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
 import { count, shortId } from "../../../analysis/wording/units.js";
 import type { Entry } from "../library.js";
 import { Model, Outcome } from "../parts/badges.js";
@@ -18,8 +19,7 @@ type Row = (Turn | null)[];
 export function SideBySide({ walks, models }: { walks: Walk<Entry>[]; models: (string | null)[] }): VNode {
   // The last turn of a run is its ending, which has a row of its own.
   const rows = useMemo(() => align(walks.map(({ turns }) => turns.slice(0, -1))), [walks]);
-  const isSame = (row: Row): boolean => new Set(row.map((turn) => turn && callsKey(turn))).size === 1;
-  const parting = rows.findIndex((row) => !isSame(row));
+  const parting = rows.findIndex((row) => !isSameRow(row));
   const [showsShared, setShowsShared] = useState(false);
   const first = showsShared ? 0 : parting < 0 ? rows.length : parting;
   const [shown, more] = useSome(rows.slice(first), 60);
@@ -101,7 +101,7 @@ function Cell({ runId, row, turn }: { runId: string; row: Row; turn: Turn | null
     );
   const alike = row.filter((other): other is Turn => other !== null && toolsKey(other) === toolsKey(turn));
   const linesOf = ({ calls }: Turn, index: number): string[] =>
-    leaves(calls[index]?.arguments ?? {}, []).map(([path, value]) => `${pathText(path)}: ${JSON.stringify(value)}`);
+    leaves(calls[index]?.arguments ?? {}).map(([path, value]) => `${pathText(path)}: ${JSON.stringify(value)}`);
   return (
     <td class={alike.length < row.filter(Boolean).length ? "differs" : undefined}>
       {turn.calls.map(({ tool }, index) => {
@@ -117,7 +117,7 @@ function Cell({ runId, row, turn }: { runId: string; row: Row; turn: Turn | null
         return (
           <div key={index} class="call">
             <a href={href({ run: runId, step: turn.step })}>
-              <code>{tool}</code>
+              <code>{escapeLine(tool)}</code>
             </a>
             {index === 0 && <span class="faint"> step {turn.step}</span>}
             {text && <Text text={text} marks={marks} limit={160} code />}

@@ -1,11 +1,6 @@
 import type { VNode } from "preact";
 import type { Totals } from "../../../analysis/cost/totals.js";
-import { count, dollars } from "../../../analysis/wording/units.js";
-import type { Usage } from "../../../trace/chat.js";
-
-export function tokenTotal(usage: Usage | null | undefined): number | null {
-  return usage?.input_tokens == null || usage.output_tokens === null ? null : usage.input_tokens + usage.output_tokens;
-}
+import { count, dollars, tokenTotal } from "../../../analysis/wording/units.js";
 
 export function spentOf({
   usage,
@@ -20,14 +15,6 @@ export function spentOf({
   };
 }
 
-export function known(value: number | null, format: (value: number) => string): string | null {
-  return value === null ? null : format(value);
-}
-
 export function Figure({ text }: { text: string | null }): VNode {
   return text === null ? <span class="faint">unknown</span> : <span>{text}</span>;
-}
-
-export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
 }

@@ -4,7 +4,6 @@ import { useState } from "preact/hooks";
 import { escapeText } from "../../../analysis/wording/escape.js";
 import { count } from "../../../analysis/wording/units.js";
 import { OMITTED } from "../../../trace/events.js";
-import { parseJson } from "../../../trace/json.js";
 import { REDACTED } from "../../../trace/redaction/rule.js";
 
 export interface Mark {
@@ -33,7 +32,7 @@ export function Text({ text, marks = [], limit = 900, code = /^\s*[[{]/.test(tex
   const sorted = marks.toSorted((a, b) => a.start - b.start || b.end - a.end);
   const first = sorted[0]?.start ?? 0;
   const from = extra > 0 || first < 2 * MARGIN ? 0 : first - MARGIN;
-  const wanted = Math.max(sorted.length > 0 ? 0 : limit, ...sorted.map(({ end }) => end + MARGIN)) + extra;
+  const wanted = (sorted.reduce((last, { end }) => Math.max(last, end + MARGIN), 0) || limit) + extra;
   const to = wanted + MARGIN > text.length ? text.length : wanted;
   const parts: ComponentChild[] = [];
   let at = from;
@@ -59,22 +58,6 @@ export function Text({ text, marks = [], limit = 900, code = /^\s*[[{]/.test(tex
       )}
     </div>
   );
-}
-
-/** Indents JSON without parsing its values, which would round long numbers. */
-export function indented(text: string): string {
-  if (text.length > MORE || !/^\s*[[{]/.test(text) || parseJson(text) === undefined) return text;
-  let depth = 0;
-  const line = (): string => `\n${"  ".repeat(Math.min(depth, 20))}`;
-  return text.replace(/"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[[\]{},:]|\s+/g, (token) => {
-    if (token === "{" || token === "[") depth++;
-    if (token === "}" || token === "]") depth--;
-    if (token === "{" || token === "[" || token === ",") return token + line();
-    if (token === "}" || token === "]") return line() + token;
-    // Python writes Chinese as escapes.
-    if (token.startsWith('"') && token.includes("\\u")) return JSON.stringify(JSON.parse(token));
-    return token === ":" ? ": " : token.trim();
-  });
 }
 
 function plain(text: string): ComponentChild[] {

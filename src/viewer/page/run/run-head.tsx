@@ -1,7 +1,9 @@
 // What a reader wants first: the task, the answer, and the first thing that went wrong.
 
 import type { ComponentChildren, VNode } from "preact";
+import { textOf } from "../../../analysis/chain/excerpt.js";
 import { answerOf } from "../../../analysis/chain/reasoning.js";
+import { escapeLine } from "../../../analysis/wording/escape.js";
 import { count, dateTime, duration, shortId } from "../../../analysis/wording/units.js";
 import type { Library } from "../library.js";
 import { Basis, Model, Outcome } from "../parts/badges.js";
@@ -32,7 +34,7 @@ export function RunHead({ library, story }: { library: Library; story: Story }):
       `, live from its step ${run.replay_of.step}.`,
     ],
     run.resume && ["Resumes ", run.resumes ? runLink(run.resumes) : "a paused run that is not in these traces", "."],
-    ...run.interrupts.map((value) => `Paused to ask: ${typeof value === "string" ? value : JSON.stringify(value)}`),
+    ...run.interrupts.map((value) => `Paused to ask: ${escapeLine(textOf(value))}`),
   ].filter(Boolean);
   const tested = run.findings.findLast(({ causes }) => causes.length > 0);
 
@@ -107,7 +109,7 @@ function FirstTrouble({ story: { run, entry, steps, troubles } }: { story: Story
         <Icon name="warn" /> First problem{troubles.length > 1 && ` of ${count(troubles.length)}`}
         {step && (
           <a class="clip" href={href({ run: run.trace_id, step: step.step })}>
-            Step {step.step} · {titleOf(step)}
+            Step {step.step} · {escapeLine(titleOf(step))}
           </a>
         )}
       </h2>

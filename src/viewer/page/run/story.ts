@@ -29,7 +29,7 @@ export interface ChainLine {
   told?: { title: string; excerpt: string };
 }
 
-export interface Trouble {
+interface Trouble {
   step: number | null;
   tone: "bad" | "warn";
   label: string;

@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { ChainStep } from "../../../analysis/chain/types.js";
-import { count, duration } from "../../../analysis/wording/units.js";
-import { tokenTotal } from "../parts/figures.js";
+import { count, duration, tokenTotal } from "../../../analysis/wording/units.js";
 import type { StoryStep } from "./story.js";
 
 export interface Scale {

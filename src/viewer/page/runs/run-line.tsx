@@ -1,10 +1,10 @@
 import type { ComponentChild, VNode } from "preact";
 import type { TaskComparison } from "../../../analysis/compare/types.js";
 import { escapeLine } from "../../../analysis/wording/escape.js";
-import { count, dateTime, duration, shortId } from "../../../analysis/wording/units.js";
+import { count, dateTime, duration, known, shortId } from "../../../analysis/wording/units.js";
 import type { Entry } from "../library.js";
 import { Model, Outcome } from "../parts/badges.js";
-import { Figure, known, spentOf } from "../parts/figures.js";
+import { Figure, spentOf } from "../parts/figures.js";
 import { href } from "../route.js";
 
 export interface Column {

@@ -3,9 +3,9 @@
 import { fold } from "../../../analysis/evidence/match.js";
 import { groupBy } from "../../../analysis/group-by.js";
 import { matchesFilter } from "../../../analysis/run-filter.js";
+import { tokenTotal } from "../../../analysis/wording/units.js";
 import type { Entry } from "../library.js";
 import { outcomeOf } from "../parts/badges.js";
-import { tokenTotal } from "../parts/figures.js";
 import type { Route } from "../route.js";
 
 type RunRow = { group: [Entry, ...Entry[]] } | { entry: Entry; isRepeat: boolean };

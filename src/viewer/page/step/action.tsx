@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import type { ChainToolCall } from "../../../analysis/chain/types.js";
 import type { ToolStep } from "../../../trace/run.js";
 import { Basis } from "../parts/badges.js";
-import { indented, Text } from "../parts/text.js";
+import { Text } from "../parts/text.js";
 import type { Story } from "../run/story.js";
 import { Arguments } from "./arguments.js";
+import { indented } from "./indented.js";
 
 export function Action({ story: { run }, step }: { story: Story; step: ChainToolCall }): VNode {
   const { output, artifact } = run.steps[step.step - 1] as ToolStep;

@@ -29,7 +29,7 @@ export function Decision({ story, step, mark }: { story: Story; step: ChainDecis
     <>
       {step.retries.map(({ attempt, error }) => (
         <p key={attempt} class="notice warn">
-          Attempt {attempt} failed and was tried again: {error.message}
+          Attempt {attempt} failed and was tried again: {escapeLine(error.message)}
         </p>
       ))}
       {said && (

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { placeText, rateText, reasonText, spentText } from "../../../analysis/wording/finding-text.js";
+import { placeText, rateText, reasonText, roleText, spentText } from "../../../analysis/wording/finding-text.js";
 import type { Finding, FoundCause, Rate } from "../../../trace/finding.js";
 import { Basis, Model } from "../parts/badges.js";
 import { Text } from "../parts/text.js";
@@ -55,8 +55,7 @@ function Cause({ finding: { trace_id: run, step }, cause }: { finding: Finding; 
                 {placeText(piece)}
               </a>
             )}
-            {piece.supplies && `; it is the only source of ${piece.supplies}, so the call needs it`}
-            {piece.kind === "task" && !piece.supplies && "; without it the model was asked something else"}
+            {roleText(piece)}
             {piece.origin && `. They resemble ${placeText(piece.origin)}: “${piece.origin.text}”`}
           </p>
         </div>

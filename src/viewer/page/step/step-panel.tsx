@@ -2,10 +2,9 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { escapeLine } from "../../../analysis/wording/escape.js";
-import { dollars, duration, tokens } from "../../../analysis/wording/units.js";
+import { dollars, duration, known, tokens } from "../../../analysis/wording/units.js";
 import { Altered } from "../parts/badges.js";
 import { Copy } from "../parts/copy.js";
-import { known } from "../parts/figures.js";
 import { Text } from "../parts/text.js";
 import { href, type Route } from "../route.js";
 import { type Story, type StoryStep, titleOf } from "../run/story.js";
