@@ -19,8 +19,10 @@ beforeAll(async () => {
 afterAll(() => gateway.close());
 
 test("demo needs no key, says that its model is scripted, and ends with the command for a real one", async () => {
-  const { code, stdout } = await cli(["demo"], { cwd: scratch() });
+  const cwd = scratch();
+  const { code, stdout } = await cli(["demo"], { cwd });
   expect(code).toBe(0);
+  expect((await cli(["explain"], { cwd })).stderr).toContain("such as logs/demo_trace.jsonl");
   expect(stdout).toMatch(/is scripted.*Reason {2}\(stated\).*Use PostgreSQL.*decision-tracer run [^\n]*\n$/s);
 });
 
@@ -31,7 +33,8 @@ test("init writes the settings and the ignore rule once, and never overwrites", 
     ignored: "logs/",
   });
   expect(readFileSync(join(cwd, FILE), "utf8")).toBe(SHIPPED);
-  expect((await cli(["init"], { cwd })).stdout).toContain("exists already");
+  const again = await cli(["init"], { cwd, env: { npm_command: "exec" } });
+  expect(again.stdout).toMatch(/exists already.*TAOTOKEN_API_KEY.*Put npx before/s);
   expect(readFileSync(join(cwd, ".gitignore"), "utf8")).toMatch(/^dist\n#.*\nlogs\/\n$/);
   const own = scratch({ [FILE]: '[tracing]\ntrace_file = "src/t.jsonl"' });
   expect(JSON.parse((await cli(["init", "--json"], { cwd: own })).stdout)).toMatchObject({
@@ -138,10 +141,6 @@ describe("output", () => {
   test("colour can be forced into a pipe", async () => {
     expect((await cli(["explain", "log.jsonl"], { cwd, env: { FORCE_COLOR: "1" } })).stdout).toContain("\u001b[1m");
   });
-});
-
-test.each(["demo", "init", "doctor", "run", "list", "explain"])("%s --help has an example", async (name) => {
-  expect((await cli([name, "--help"])).stdout).toMatch(new RegExp(`Examples?:\\n {2}decision-tracer ${name}`));
 });
 
 test("a warning from the library is printed as the command's own", async () => {

@@ -5,16 +5,15 @@ import type { Run, Step } from "../trace/run.js";
 import { additionsOf } from "./context/growing-prompts.js";
 import { fold, haystackOf } from "./evidence/match.js";
 
-/** A run must meet every condition that is given. */
+/** A run must meet every condition that is given. Of a list, any one will do. */
 export interface RunFilter {
   /** Part of the id of any model that it called. */
-  model?: string;
-  /** Any of these. */
+  model?: string | string[];
   status?: RunStatus[];
   /** The name of a tool that it or a subagent chose. */
-  tool?: string;
-  tag?: string;
-  taskId?: string;
+  tool?: string | string[];
+  tag?: string | string[];
+  taskId?: string | string[];
   /** Text in the conversation, a call or an error, in any case. System prompts are not searched. */
   text?: string;
   /** Unix seconds. A run without a time does not match. */
@@ -23,11 +22,11 @@ export interface RunFilter {
 
 export function matchesFilter(run: Run, filter: RunFilter): boolean {
   const { tool, text } = filter;
-  const chose = (step: Step): boolean =>
-    step.type === "llm_decision" ? step.calls.some((call) => call.tool === tool) : step.tool === tool;
+  const chose = (step: Step, name: string): boolean =>
+    step.type === "llm_decision" ? step.calls.some((call) => call.tool === name) : step.tool === name;
   return (
     outlineMatches(run, run, filter) &&
-    (tool === undefined || run.steps.some(chose)) &&
+    meets(tool, (name) => run.steps.some((step) => chose(step, name))) &&
     (text === undefined || mentions(run, fold(text)))
   );
 }
@@ -42,12 +41,16 @@ export function needsOf({ tool, tag, taskId, text }: RunFilter): "outline" | "de
 export function outlineMatches(run: RunOutline, details: RunDetails | undefined, filter: RunFilter): boolean {
   const { model, status, since, tag, taskId } = filter;
   return (
-    (tag === undefined || details?.tags.includes(tag) === true) &&
-    (taskId === undefined || details?.task_id === taskId) &&
+    meets(tag, (name) => details?.tags.includes(name) === true) &&
+    meets(taskId, (id) => details?.task_id === id) &&
     (status === undefined || status.includes(run.status)) &&
     (since === undefined || (run.started_at !== null && run.started_at >= since)) &&
-    (model === undefined || called(run, fold(model)))
+    meets(model, (part) => called(run, fold(part)))
   );
+}
+
+function meets(wanted: string | string[] | undefined, test: (one: string) => boolean): boolean {
+  return wanted === undefined || (typeof wanted === "string" ? test(wanted) : wanted.some(test));
 }
 
 function called({ model, steps }: RunOutline, wanted: string): boolean {

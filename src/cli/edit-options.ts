@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
 import type { Edits } from "../experiment/edits.js";
-import { positiveInteger } from "./options.js";
+import { plain, positiveInteger } from "./values.js";
 
 export interface EditOptions {
   drop?: string[];
@@ -51,12 +51,12 @@ export function editsOf({
 
 function resultOf(given: string): { step: number; text: string } {
   const [step, text] = pairOf(given);
-  if (/^\d+$/.test(step.normalize("NFKC"))) return { step: positiveInteger(step), text };
+  if (/^\d+$/.test(plain(step))) return { step: positiveInteger(step), text };
   throw new InvalidArgumentError('Start with the number of a Tool step, as in 2="No such file".');
 }
 
 function pairOf(text: string): [string, string] {
-  const at = text.indexOf("=");
+  const at = text.search(/[=＝]/);
   if (at < 1) throw new InvalidArgumentError("Write the step's number or the tool's name, then =, then the text.");
   return [text.slice(0, at).trim(), textOf(text.slice(at + 1))];
 }

@@ -1,15 +1,10 @@
 import type { Command } from "commander";
 import { count, dollars } from "../analysis/wording/units.js";
 import type { Estimate, ExperimentOptions } from "../experiment/sampling/sampler.js";
-import { Lines } from "../report/story/lines.js";
 import { interruptSignal } from "./interrupt.js";
-import { positiveInteger } from "./options.js";
-import { printProgress, stderrTerminal } from "./output.js";
+import { printNote } from "./print-report.js";
 import { progressLine } from "./progress.js";
-
-export function addConcurrencyOption(command: Command): Command {
-  return command.option("--concurrency <n>", "calls in flight at once (default: 4)", positiveInteger);
-}
+import { positiveInteger } from "./values.js";
 
 /** The options that say which decision an experiment is about. */
 export function addSubjectOptions(command: Command): Command {
@@ -24,13 +19,10 @@ export async function watched<Result>(experiment: (options: ExperimentOptions) =
   let most = 0;
   const onEstimate = ({ models, samples, input_tokens, cost_usd }: Estimate): void => {
     most = samples;
-    const lines = new Lines(stderrTerminal());
     const cost = cost_usd === null ? "price unknown" : `about ${dollars(cost_usd)}`;
-    lines.text(
-      "",
+    printNote(
       `At most ${count(samples, "sample")} of ${models.join(" and ")}: about ${count(input_tokens)} input tokens, ${cost}. No tool is run. Ctrl-C stops.`,
     );
-    printProgress(lines.toString());
   };
   const onProgress = (samples: number): void => progress.show(`${samples} of at most ${most} samples`);
   return experiment({ signal: interruptSignal(), onEstimate, onProgress }).finally(progress.clear);

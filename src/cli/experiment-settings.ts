@@ -1,18 +1,15 @@
 import { resolve } from "node:path";
-import type { Command } from "commander";
 import { recordedTargets } from "../experiment/target.js";
 import type { Settings } from "../settings/settings.js";
 import { DEMO_TRACE, exampleModels } from "../testing/example-models.js";
 import type { Run } from "../trace/run.js";
-import { settingsOf } from "./traces.js";
 
 /** Runs `work` with the settings. For a run of the demo's scripted models, those are served and added as candidates. */
 export async function withExperimentSettings<Result>(
-  command: Command,
+  settings: Settings,
   run: Run,
   work: (settings: Settings) => Promise<Result>,
 ): Promise<Result> {
-  const settings = settingsOf(command);
   const isDemo = run.scripted && Object.hasOwn(exampleModels, run.model ?? "");
   if (!isDemo || recordedTargets(settings, run.model).length > 0) return work(settings);
   const { startScriptedGateway } = await import("../testing/scripted-gateway.js");

@@ -1,3 +1,4 @@
+import { debuglog } from "node:util";
 import { CommanderError } from "commander";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { messageOf } from "../errors/message-of.js";
@@ -19,5 +20,11 @@ function describe(error: unknown): Pick<DecisionTracerError, "problem" | "fix" |
     const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
     return { problem, fix: "Add --help to see the usage and an example.", kind: "input" };
   }
-  return DecisionTracerError.find(error) ?? { problem: messageOf(error), fix: "", kind: "run" };
+  return DecisionTracerError.find(error) ?? { problem: messageOf(error), fix: origin(error), kind: "run" };
+}
+
+/** The next step for an error that nothing foresaw. */
+function origin(error: unknown): string {
+  if (debuglog("decision-tracer").enabled) return String(Object(error).stack ?? "");
+  return "To see where it came from, run the command again with NODE_DEBUG=decision-tracer.";
 }

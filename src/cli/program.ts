@@ -44,8 +44,10 @@ export async function runProgram(args: string[]): Promise<void> {
     const command = program.command(name).summary(summary).description(`${summary}.`);
     if (name === asked) ((await import(`./commands/${name}.js`)) as CommandModule).define(command);
   }
-  await program.parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" }).catch(async (error: unknown) => {
-    const command = program.commands.find((each) => each.name() === asked);
+  const command = program.commands.find((each) => each.name() === asked);
+  // `help NAME` with an unknown name would print the general help, and not say that the name is unknown.
+  const given = asked !== undefined && !command ? [asked] : args;
+  await program.parseAsync(given.length === 0 ? ["--help"] : given, { from: "user" }).catch(async (error: unknown) => {
     throw command ? (await import("./next-step.js")).withOwnArguments(error, command) : error;
   });
 }

@@ -6,6 +6,7 @@ import { loadRun, readRuns } from "../read/read-runs.js";
 import { loadSettings } from "../settings/load-settings.js";
 import type { Settings } from "../settings/settings.js";
 import { existingTraces } from "../settings/trace-path.js";
+import { DEMO_TRACE } from "../testing/example-models.js";
 import type { Run } from "../trace/run.js";
 import { configOf, type TraceOptions } from "./options.js";
 import { printProblem } from "./output.js";
@@ -22,7 +23,7 @@ export function oneRun(traces: string[], { run }: TraceOptions, settings: Settin
   return loadRun(tracePaths(traces, settings), { run, onProblem: problemPrinter() });
 }
 
-/** The named run, else all, one at a time. */
+/** The named runs, else all, one at a time. */
 export function eachRun(traces: string[], { run }: TraceOptions, settings: Settings): AsyncIterable<Run> {
   return readRuns(tracePaths(traces, settings), { run, onProblem: problemPrinter() });
 }
@@ -39,10 +40,11 @@ export function tracePaths(traces: string[], { tracing }: Settings): string[] {
   if (traces.length > 0) return traces;
   const files = existingTraces(tracing.trace_file);
   if (files.length > 0) return files;
+  const named = existsSync(DEMO_TRACE) ? `, such as ${DEMO_TRACE}` : "";
   throw new DecisionTracerError({
     code: "no_traces",
     problem: `Nothing has been recorded in ${tracing.trace_file} yet.`,
-    fix: 'Name a trace file or folder, or record a run with: decision-tracer run "your task"',
+    fix: `Name a trace file or folder${named}, or record a run with: decision-tracer run "your task"`,
   });
 }
 

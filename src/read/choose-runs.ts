@@ -8,15 +8,20 @@ export function byStart(a: IndexedRun, b: IndexedRun): number {
   return (a.startedAt ?? -1) - (b.startedAt ?? -1) || a.first - b.first;
 }
 
-/** The rows of every run, or of the one whose id is or begins with `name`. */
-export function chooseRuns(table: RunTable, name: string | undefined): number[] {
-  const all = table.ids.map((_, row) => row);
-  if (name === undefined) return all;
+/** The rows of every run, or of those whose ids are or begin with `names`, in the order of the input. */
+export function chooseRuns(table: RunTable, names: string | string[] | undefined): number[] {
+  if (names === undefined) return table.ids.map((_, row) => row);
+  return [...new Set([names].flat().map((name) => rowNamed(table, name)))].sort((a, b) => a - b);
+}
+
+function rowNamed(table: RunTable, name: string): number {
   const exact = table.rowOf(name);
-  if (exact !== undefined) return [exact];
+  if (exact !== undefined) return exact;
   const prefix = name.trim().toLowerCase();
-  const matches = all.filter((row) => prefix !== "" && table.ids[row]?.toLowerCase().startsWith(prefix));
-  if (matches.length === 1) return matches;
+  const matches = [...table.ids.keys()].filter(
+    (row) => prefix !== "" && table.ids[row]?.toLowerCase().startsWith(prefix),
+  );
+  if (matches.length === 1) return matches[0] as number;
   if (matches.length === 0) {
     throw new DecisionTracerError({
       code: "unknown_run",

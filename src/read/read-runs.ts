@@ -12,8 +12,8 @@ import type { IndexedRun, RunTable } from "./run-table.js";
 export type { ReadProblem } from "./problems.js";
 
 export interface ReadOptions {
-  /** Only this run: its whole id, or a start that no other id shares. */
-  run?: string;
+  /** Only this run, or these: a whole id, or a start that no other id shares. */
+  run?: string | string[];
   /** Hears of each line that could not be read. Without it, they become one process warning. */
   onProblem?: OnProblem;
 }
@@ -63,10 +63,10 @@ async function* read(paths: string | string[], options: ReadOptions, plan?: Plan
   }
 }
 
-/** The runs of an index that is already open, or the one that `id` names. */
+/** The runs of an index that is already open, or those that `id` names. */
 export async function* runsIn(
   index: RunIndex,
-  id: string | undefined,
+  id: ReadOptions["run"],
   report: OnProblem,
   plan: Plan = (rows) => [rows],
 ): AsyncGenerator<Found> {

@@ -4,7 +4,7 @@ import { type AuditOptions, auditTraces } from "../../audit/audit-traces.js";
 import { auditBlocks } from "../../report/audit-blocks.js";
 import { formatAuditReport } from "../../report/audit-report.js";
 import type { Run } from "../../trace/run.js";
-import { addTraceOptions, examples } from "../options.js";
+import { addPublicKeyOption, addTraceOptions, examples } from "../options.js";
 import { print } from "../output.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
 import { problemPrinter, settingsOf, tracePaths } from "../traces.js";
@@ -12,9 +12,10 @@ import { problemPrinter, settingsOf, tracePaths } from "../traces.js";
 const MAX_CHAINS = 10;
 
 export function define(command: Command): void {
-  addMarkdownOption(addTraceOptions(command, "all"))
-    .option("--public-key <file>", "the key that every run must be signed by")
-    .option("--digest <digest>", "check against the digest of an earlier audit");
+  addPublicKeyOption(addMarkdownOption(addTraceOptions(command, "all"))).option(
+    "--digest <digest>",
+    "check against the digest of an earlier audit",
+  );
   examples(command, "audit", "audit --public-key signing-key.pub.pem", "audit --run 3f2a --markdown > report.md");
   command.action(async (traces: string[], options: AuditOptions & FormatOptions) => {
     const settings = settingsOf(command);
@@ -24,7 +25,9 @@ export function define(command: Command): void {
     const audit = await auditTraces(paths, { ...options, config: settings, onRun, onProblem: problemPrinter() });
     if (options.markdown) {
       const chains = await Promise.all(latest.map((run) => explainRun(run, { settings })));
-      await print(formatAuditReport(audit, chains, paths, options.run));
+      // Whole ids, since a later run may share the start that the user typed.
+      const ids = options.run && audit.runs.map(({ trace_id }) => trace_id).join(",");
+      await print(formatAuditReport(audit, chains, paths, ids));
     } else await printReport(audit, () => auditBlocks(audit), options);
     if (!audit.ok) process.exitCode = 1;
   });

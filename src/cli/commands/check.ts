@@ -7,7 +7,14 @@ import { checkBlocks } from "../../report/check-blocks.js";
 import { toJunit } from "../../report/junit.js";
 import { makeFolder } from "../../settings/make-folder.js";
 import { interruptSignal } from "../interrupt.js";
-import { addJsonOption, commaList, configArguments, configOf, examples, positiveInteger } from "../options.js";
+import {
+  addBenchmarkOptions,
+  addConcurrencyOption,
+  addJsonOption,
+  configArguments,
+  configOf,
+  examples,
+} from "../options.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
 import { progressLine } from "../progress.js";
 
@@ -20,31 +27,14 @@ interface Options extends FormatOptions {
   concurrency?: number;
 }
 
-function writeJunit(file: string, xml: string): void {
-  try {
-    makeFolder(dirname(file));
-    writeFileSync(file, xml);
-  } catch (cause) {
-    const problem = `Cannot write ${file} (${messageOf(cause)}).`;
-    throw new DecisionTracerError({
-      code: "bad_option",
-      problem,
-      fix: "Give --junit a file, such as check.xml.",
-      cause,
-    });
-  }
-}
-
 export function define(command: Command): void {
-  command
-    .argument("[file]", "the benchmark tasks (default: config/benchmarks.toml)")
-    .option("--task-id <ids>", "only these tasks", commaList)
+  addBenchmarkOptions(command)
     .option("--update", "accept today's behaviour as the baseline")
     .addOption(new Option("--add", "accept it beside the paths accepted so far").implies({ update: true }))
     .option("--offline", "replay the recordings: no key, no network")
-    .option("--junit <file>", "also write JUnit XML")
-    .option("--concurrency <n>", "runs under way at once (default: 4)", positiveInteger);
-  examples(addMarkdownOption(addJsonOption(command)), "check --update", "check", "check --offline --junit check.xml");
+    .option("--junit <file>", "also write JUnit XML");
+  addMarkdownOption(addJsonOption(addConcurrencyOption(command)));
+  examples(command, "check --update", "check", "check --offline --junit check.xml");
   command.action(async (file: string | undefined, options: Options) => {
     const { checkBenchmarks } = await import("../../testing/check/check.js");
     const progress = progressLine();
@@ -65,4 +55,19 @@ export function define(command: Command): void {
     if (options.junit) writeJunit(options.junit, toJunit(result));
     if (!result.passed) process.exitCode = result.tasks.some(({ problem }) => problem?.kind === "input") ? 2 : 1;
   });
+}
+
+function writeJunit(file: string, xml: string): void {
+  try {
+    makeFolder(dirname(file));
+    writeFileSync(file, xml);
+  } catch (cause) {
+    const problem = `Cannot write ${file} (${messageOf(cause)}).`;
+    throw new DecisionTracerError({
+      code: "bad_option",
+      problem,
+      fix: "Give --junit a file, such as check.xml.",
+      cause,
+    });
+  }
 }

@@ -7,19 +7,14 @@ import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import type { SwapResult } from "../../experiment/swap.js";
 import { compareBlocks } from "../../report/compare-blocks.js";
 import { swapBlocks } from "../../report/swap-blocks.js";
+import type { Settings } from "../../settings/settings.js";
 import type { Run } from "../../trace/run.js";
-import { addConcurrencyOption, watched } from "../experiment-options.js";
+import { watched } from "../experiment-options.js";
 import { addFilterOptions } from "../filter-options.js";
-import {
-  addTraceOptions,
-  commaList,
-  configArguments,
-  examples,
-  positiveInteger,
-  type TraceOptions,
-} from "../options.js";
+import { addConcurrencyOption, addTraceOptions, configArguments, examples, type TraceOptions } from "../options.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
 import { eachRun, oneRun, settingsOf } from "../traces.js";
+import { positiveInteger } from "../values.js";
 
 interface Options extends TraceOptions, FormatOptions, RunFilter {
   match?: string;
@@ -37,7 +32,7 @@ export function define(command: Command): void {
     addConcurrencyOption(command),
     "compare",
     "compare --run 3f2a,9c41 --swap",
-    "compare old-logs/ --task-id 7 --markdown",
+    "compare old-logs/ --task-id default-model --markdown",
   );
   command.action(async (traces: string[], options: Options) => {
     if (options.samples !== undefined && !options.swap) {
@@ -45,18 +40,9 @@ export function define(command: Command): void {
       throw new DecisionTracerError({ code: "bad_option", problem, fix: "Add --swap, or leave out --samples." });
     }
     const settings = settingsOf(command);
-    const named = options.run === undefined ? [undefined] : commaList(options.run);
-    async function* runs(): AsyncGenerator<Run> {
-      const seen = new Set<string>();
-      for (const id of named) {
-        for await (const run of eachRun(traces, { run: id }, settings)) {
-          if (!matchesFilter(run, options) || seen.has(run.trace_id)) continue;
-          if (id !== undefined) seen.add(run.trace_id);
-          yield run;
-        }
-      }
-    }
-    const comparison = await compareRuns(runs(), { settings, match: options.match, asOneTask: named.length > 1 });
+    const { match, run: named = [] } = options;
+    const runs = chosenRuns(traces, options, settings);
+    const comparison = await compareRuns(runs, { settings, match, asOneTask: named.length > 1 });
     if (comparison.tasks.length === 0) {
       throw new DecisionTracerError({
         code: "no_runs",
@@ -64,7 +50,7 @@ export function define(command: Command): void {
         fix: "See what there is with: decision-tracer list",
       });
     }
-    const swap = options.swap ? await swapAt(comparison, traces, options, command) : undefined;
+    const swap = options.swap ? await swapAt(comparison, traces, options, settings) : undefined;
     await printReport(
       { ...comparison, swap },
       () => [...compareBlocks(comparison), ...(swap ? swapBlocks(swap, [...traces, ...configArguments(command)]) : [])],
@@ -74,11 +60,23 @@ export function define(command: Command): void {
   });
 }
 
+/** Named runs come in the order given, since the first is the one that the others are set against. */
+async function* chosenRuns(traces: string[], options: Options, settings: Settings): AsyncGenerator<Run> {
+  const named = new Map<string, Run>();
+  for (const id of options.run ?? []) {
+    const run = await oneRun(traces, { run: [id] }, settings);
+    named.set(run.trace_id, run);
+  }
+  for await (const run of options.run ? named.values() : eachRun(traces, {}, settings)) {
+    if (matchesFilter(run, options)) yield run;
+  }
+}
+
 async function swapAt(
   { tasks }: Comparison,
   traces: string[],
   options: Options,
-  command: Command,
+  settings: Settings,
 ): Promise<SwapResult> {
   const [pair, ...more] = tasks.map(divergentPair).filter((ids) => ids !== null);
   if (!pair || more.length > 0) {
@@ -88,20 +86,19 @@ async function swapAt(
     throw new DecisionTracerError({
       code: "bad_option",
       problem,
-      fix: "Choose a task with --task-id, or two runs with --run ID,ID.",
+      fix: "Choose a task with --task-id or --text, or two runs with --run ID,ID.",
     });
   }
-  const settings = settingsOf(command);
   const [first, second] = [
-    await oneRun(traces, { run: pair[0] }, settings),
-    await oneRun(traces, { run: pair[1] }, settings),
+    await oneRun(traces, { run: [pair[0]] }, settings),
+    await oneRun(traces, { run: [pair[1]] }, settings),
   ];
   const [{ swapModels }, { withExperimentSettings }] = await Promise.all([
     import("../../experiment/swap.js"),
     import("../experiment-settings.js"),
   ]);
   const { samples, match, concurrency } = options;
-  return withExperimentSettings(command, first, (config) =>
+  return withExperimentSettings(settings, first, (config) =>
     watched((hooks) => swapModels(first, second, { samples, match, concurrency, config, ...hooks })),
   );
 }

@@ -10,6 +10,7 @@ import { formatChain } from "../../report/story/format-chain.js";
 import { Lines } from "../../report/story/lines.js";
 import { settingsFrom } from "../../settings/load-settings.js";
 import { writeReport } from "../../viewer/index.js";
+import { npxAdvice } from "../next-step.js";
 import { addJsonOption, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 
@@ -36,7 +37,7 @@ export function define(command: Command): void {
       return lines;
     };
     const opening = new Lines(terminal);
-    opening.text("", OPENING, opening.palette.yellow);
+    opening.text("", [OPENING, ...npxAdvice()].join(" "), opening.palette.yellow);
     const drops = finding.causes.flatMap(({ pieces }) => pieces.flatMap(({ text }) => ["--drop", text]));
     const parts = [
       opening,

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { doctor } from "../../gateway/doctor/doctor.js";
 import { renderDoctor } from "../../report/doctor.js";
-import { addJsonOption, commaList, configOf, examples } from "../options.js";
-import { print, printJson, stdoutTerminal } from "../output.js";
+import { addJsonOption, configOf, examples } from "../options.js";
+import { printResult } from "../print-report.js";
+import { commaList } from "../values.js";
 
 export function define(command: Command): void {
   command
@@ -11,7 +12,7 @@ export function define(command: Command): void {
   examples(addJsonOption(command), "doctor", "doctor claude --tool-call");
   command.action(async (models: string[], { toolCall, json }: { toolCall?: boolean; json?: boolean }) => {
     const report = await doctor({ config: configOf(command), models: models.flatMap(commaList), toolCall });
-    await (json ? printJson(report) : print(renderDoctor(report, stdoutTerminal())));
+    await printResult(report, renderDoctor, { json });
     if (!report.ok) process.exitCode = 1;
   });
 }

@@ -2,9 +2,10 @@ import type { Command } from "commander";
 import { explainRun, explainStep } from "../../analysis/explain-run.js";
 import { redact } from "../../report/redact.js";
 import { formatChain } from "../../report/story/format-chain.js";
-import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
+import { addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 import { oneRun, settingsOf } from "../traces.js";
+import { positiveInteger } from "../values.js";
 
 export function define(command: Command): void {
   addTraceOptions(command, "newest").option(

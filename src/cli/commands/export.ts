@@ -1,12 +1,14 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { escapeText } from "../../analysis/wording/escape.js";
 import { count, shortId } from "../../analysis/wording/units.js";
 import { type ExportResult, exportRuns } from "../../export/export-runs.js";
 import { interruptSignal } from "../interrupt.js";
 import { addTraceOptions, examples, type TraceOptions } from "../options.js";
-import { print, printJson, printProblem } from "../output.js";
+import { printProblem } from "../output.js";
+import { printResult } from "../print-report.js";
 import { progressLine } from "../progress.js";
 import { problemPrinter, settingsOf, tracePaths } from "../traces.js";
+import { numberFromZero } from "../values.js";
 
 interface Options extends TraceOptions {
   endpoint?: string;
@@ -21,9 +23,13 @@ export function define(command: Command): void {
   addTraceOptions(command, "all")
     .option("--endpoint <url>", "the OTLP/HTTP address (default: OTEL_EXPORTER_OTLP_ENDPOINT)")
     .option("--again", "also send what has been sent before")
-    .option("--wait-minutes <n>", "silence after which a run without an end counts as crashed (default: 60)", minutes)
+    .option("--wait-minutes <n>", "silence after which an open run counts as crashed (default: 60)", numberFromZero)
     .option("--state <folder>", "where to record what was sent (default: beside the traces)");
-  examples(command, "export --endpoint http://localhost:6006", "export old-logs/ --wait-minutes 0 --json");
+  examples(
+    command,
+    "export --endpoint http://localhost:6006",
+    "export old-logs/ --endpoint http://localhost:6006 --wait-minutes 0 --json",
+  );
   command.action(async (traces: string[], { json, ...options }: Options) => {
     const config = settingsOf(command);
     const line = progressLine();
@@ -35,7 +41,7 @@ export function define(command: Command): void {
       onProblem: problemPrinter(),
       onProgress: (done, total) => line.show(`Exporting: ${count(done)} of ${count(total, "run")}`),
     }).finally(line.clear);
-    await (json ? printJson(result) : print(summary(result)));
+    await printResult(result, summary, { json });
     const { refused, failure } = result;
     if (refused[0]) {
       const ids = refused.slice(0, SHOWN_IDS).map(({ trace_id }) => shortId(trace_id));
@@ -56,9 +62,4 @@ function summary({ endpoint, runs, spans, already_sent, under_way, without_times
     without_times > 0 && `Without times, and placed at the file's last change: ${count(without_times, "run")}.`,
   ];
   return lines.filter(Boolean).join("\n");
-}
-
-function minutes(text: string): number {
-  if (/^\d+(?:\.\d+)?$/.test(text.normalize("NFKC"))) return Number(text.normalize("NFKC"));
-  throw new InvalidArgumentError("It must be a number from 0.");
 }

@@ -3,6 +3,8 @@ import type { Command } from "commander";
 import { commandLine } from "../../analysis/wording/shell.js";
 import { Lines } from "../../report/story/lines.js";
 import { initProject } from "../../settings/init-project.js";
+import { loadSettings } from "../../settings/load-settings.js";
+import { npxAdvice } from "../next-step.js";
 import { addJsonOption, configArguments, configOf, examples } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
 
@@ -15,10 +17,14 @@ export function define(command: Command): void {
     const file = relative(process.cwd(), result.file);
     lines.text("", result.created ? `Wrote ${file}.` : `${file} exists already, and was left as it is.`);
     if (result.ignored) lines.text("", `Added ${result.ignored} to .gitignore, to keep raw traces out of git.`);
+    const { api_key_env } = loadSettings({ config: result.file }).api;
     lines.command(
-      "Put your key in the variable that api_key_env names, then check the set-up:",
+      api_key_env
+        ? `Put your key in the environment variable ${api_key_env}, then check the set-up:`
+        : "Check the set-up:",
       commandLine("doctor", ...configArguments(command)),
     );
+    for (const advice of npxAdvice()) lines.text("", advice);
     return print(lines.toString());
   });
 }

@@ -10,7 +10,7 @@ import { redact } from "../../report/redact.js";
 import type { Settings } from "../../settings/settings.js";
 import type { RunDetails, RunOutline } from "../../trace/outline.js";
 import { addFilterOptions } from "../filter-options.js";
-import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
+import { addLimitOption, addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { print, printBytes, printProgress, stdoutTerminal } from "../output.js";
 import { eachRun, problemPrinter, settingsOf, tracePaths } from "../traces.js";
 
@@ -30,7 +30,7 @@ interface Rows<Row> {
 }
 
 export function define(command: Command): void {
-  addFilterOptions(addTraceOptions(command, "all")).option("--limit <n>", "only the last n", positiveInteger);
+  addLimitOption(addFilterOptions(addTraceOptions(command, "all")));
   examples(command, "list", "list --status error,step_limit --since 7d", "list old-logs/ --tool read_file --json");
   command.action(async (traces: string[], options: ListOptions) => {
     const settings = settingsOf(command);

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { escapeLine } from "../../analysis/wording/escape.js";
 import { startProxy } from "../../proxy/index.js";
-import { addJsonOption, examples, portNumber, positiveInteger } from "../options.js";
+import { addJsonOption, addPortOption, examples } from "../options.js";
 import { print, printProblem, printProgress } from "../output.js";
 import { settingsOf } from "../traces.js";
+import { positiveInteger } from "../values.js";
 
 interface Options {
   port: number;
@@ -15,8 +16,7 @@ interface Options {
 const DEFAULT_PORT = 8787;
 
 export function define(command: Command): void {
-  command
-    .option("--port <n>", "the port on 127.0.0.1, or 0 for a free one", portNumber, DEFAULT_PORT)
+  addPortOption(command, DEFAULT_PORT)
     .option("--upstream <url>", "send there, with the client's own key (default: the configured gateway)")
     .option("--idle-seconds <n>", "how long a run waits for tool results (default: 1800)", positiveInteger);
   examples(addJsonOption(command), "proxy", "proxy --port 9000 --upstream http://127.0.0.1:11434/v1");

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { compareRuns } from "../../analysis/compare/compare-runs.js";
 import { explainRun } from "../../analysis/explain-run.js";
 import { commandLine } from "../../analysis/wording/shell.js";
@@ -11,19 +11,24 @@ import { modelText, totalsText } from "../../report/story/format-chain.js";
 import { formatProgress } from "../../report/story/format-progress.js";
 import { Lines } from "../../report/story/lines.js";
 import type { Settings } from "../../settings/settings.js";
-import { addConcurrencyOption } from "../experiment-options.js";
 import { interruptSignal, STOPPED } from "../interrupt.js";
-import { addJsonOption, commaList, configArguments, examples, positiveInteger } from "../options.js";
+import {
+  type AgentOptions,
+  addAgentOptions,
+  addConcurrencyOption,
+  addJsonOption,
+  configArguments,
+  examples,
+} from "../options.js";
 import { print, printJson, printProblem, printProgress, stderrTerminal, stdoutTerminal } from "../output.js";
-import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
+import { addMarkdownOption, type FormatOptions, printNote, printReport } from "../print-report.js";
 import { settingsOf } from "../traces.js";
+import { commaList, moreOf, positiveInteger } from "../values.js";
 
-interface Options extends FormatOptions {
+interface Options extends AgentOptions, FormatOptions {
   model?: string[];
   repeat?: number;
   concurrency?: number;
-  agent?: string;
-  root?: string;
 }
 
 type Setup = FormatOptions & { config: Settings };
@@ -31,14 +36,11 @@ type Setup = FormatOptions & { config: Settings };
 export function define(command: Command): void {
   command
     .argument("<task...>", "what the agent is to do")
-    .option("--model <keys>", "a model from the settings, or several to compare", commaList)
-    .option("--repeat <n>", "runs for each model", positiveInteger)
-    .option("--agent <module>", "a module that exports your agent (default: the file-reading one)")
-    .addOption(
-      new Option("--root <folder>", "what the file-reading agent may read (default: the project)").conflicts("agent"),
-    );
+    .option("--model <keys>", "a model from the settings, or several to compare", moreOf(commaList))
+    .option("--repeat <n>", "runs for each model", positiveInteger);
+  addMarkdownOption(addJsonOption(addConcurrencyOption(addAgentOptions(command))));
   examples(
-    addMarkdownOption(addJsonOption(addConcurrencyOption(command))),
+    command,
     'run "Which model is the default?"',
     'run "Refund order 7" --agent agent.mjs --model claude,gpt --repeat 3',
   );
@@ -81,28 +83,21 @@ async function runMany(task: string, options: MatrixOptions & Setup, config: str
   const { runMatrix } = await import("../../langchain/agent/run-matrix.js");
   const { runs, failures } = await runMatrix(task, {
     ...options,
-    onRun(run, done, total) {
-      const line = new Lines(stderrTerminal());
-      line.text(
-        "",
+    onRun: (run, done, total) =>
+      printNote(
         `${done}/${total} ${shortId(run.trace_id)} ${modelText(run)}: ${run.status}, ${count(run.steps.length, "step")}`,
-      );
-      printProgress(line.toString());
-    },
+      ),
   });
   const comparison = await compareRuns(runs, { settings: options.config, asOneTask: true });
   await printReport({ ...comparison, failures }, () => compareBlocks(comparison), options);
   const isStopped = options.signal?.aborted === true;
   if (isStopped) printProgress(STOPPED);
-  const failed = runs.filter(({ status }) => !(isStopped && status === "aborted"));
-  for (const [model, error] of new Map(
-    failed.flatMap(({ model, error }) => (error ? [[model, error] as const] : [])),
-  )) {
-    printProblem("Error", `${model}: ${error.message}`, error.fix);
+  const failed = runs.filter(({ status, error }) => error && !(isStopped && status === "aborted"));
+  // One error a model: its repeats mostly fail alike.
+  for (const [model, error] of new Map(failed.map(({ model, error }) => [model, error]))) {
+    printProblem("Error", `${model}: ${error?.message}`, error?.fix);
   }
   for (const { model, error } of failures) printProblem("Error", `${model} was not run. ${error}`);
-  const closing = new Lines(stderrTerminal());
-  closing.text("", auditLine(runs, options.config, config));
-  printProgress(closing.toString());
+  printNote(auditLine(runs, options.config, config));
   if (isStopped || failures.length > 0 || runs.some(({ status }) => status !== "ok")) process.exitCode = 1;
 }

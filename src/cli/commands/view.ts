@@ -6,7 +6,14 @@ import { count } from "../../analysis/wording/units.js";
 import { serveViewer, type ViewOptions, writeReport } from "../../viewer/index.js";
 import { addFilterOptions } from "../filter-options.js";
 import { interruptSignal } from "../interrupt.js";
-import { addTraceOptions, examples, portNumber, positiveInteger, type TraceOptions } from "../options.js";
+import {
+  addLimitOption,
+  addPortOption,
+  addPublicKeyOption,
+  addTraceOptions,
+  examples,
+  type TraceOptions,
+} from "../options.js";
 import { print, printJson, printProgress } from "../output.js";
 import { problemPrinter, settingsOf, tracePaths } from "../traces.js";
 
@@ -15,11 +22,9 @@ type Options = TraceOptions & ViewOptions & { out?: string; port?: number; open:
 const OPENERS: Record<string, string> = { darwin: "open", win32: "explorer.exe" };
 
 export function define(command: Command): void {
-  addFilterOptions(addTraceOptions(command, "all"))
-    .option("--limit <n>", "only the last n", positiveInteger)
+  addLimitOption(addFilterOptions(addTraceOptions(command, "all")));
+  addPortOption(addPublicKeyOption(command), 0)
     .addOption(new Option("--out <file>", "write one HTML file that needs no server").conflicts("port"))
-    .option("--public-key <file>", "the key that every run must be signed by")
-    .option("--port <n>", "the port on 127.0.0.1, or 0 for a free one", portNumber, 0)
     .option("--no-open", "print the address without opening a browser");
   examples(command, "view", "view --run 3f2a --out report.html", "view old-logs/ --status error --since 7d");
   command.action(async (traces: string[], options: Options) => {

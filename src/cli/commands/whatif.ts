@@ -2,11 +2,12 @@ import type { Command } from "commander";
 import { DEFAULT_SAMPLES, type WhatifOptions, whatif } from "../../experiment/whatif.js";
 import { formatWhatif } from "../../report/format-whatif.js";
 import { addEditOptions, type EditOptions, editsOf } from "../edit-options.js";
-import { addConcurrencyOption, addSubjectOptions, watched } from "../experiment-options.js";
+import { addSubjectOptions, watched } from "../experiment-options.js";
 import { withExperimentSettings } from "../experiment-settings.js";
-import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
-import { print, printJson, stdoutTerminal } from "../output.js";
+import { addConcurrencyOption, addTraceOptions, examples, type TraceOptions } from "../options.js";
+import { printResult } from "../print-report.js";
 import { oneRun, settingsOf } from "../traces.js";
+import { positiveInteger } from "../values.js";
 
 export function define(command: Command): void {
   addEditOptions(addSubjectOptions(addTraceOptions(command, "newest")))
@@ -19,12 +20,13 @@ export function define(command: Command): void {
     "whatif --model deepseek",
   );
   command.action(async (traces: string[], options: TraceOptions & EditOptions & Omit<WhatifOptions, "replace">) => {
-    const run = await oneRun(traces, options, settingsOf(command));
+    const settings = settingsOf(command);
+    const run = await oneRun(traces, options, settings);
     const asked = { ...options, replace: undefined, ...editsOf(options) };
-    const result = await withExperimentSettings(command, run, (config) =>
+    const result = await withExperimentSettings(settings, run, (config) =>
       watched((hooks) => whatif(run, { ...asked, ...hooks, config })),
     );
-    await (options.json ? printJson(result) : print(formatWhatif(result, stdoutTerminal())));
+    await printResult(result, formatWhatif, options);
     if (result.error) process.exitCode = 1;
   });
 }

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { DEFAULT_BUDGET, type WhyOptions, why } from "../../experiment/why.js";
 import { formatWhy } from "../../report/format-why.js";
-import { addConcurrencyOption, addSubjectOptions, watched } from "../experiment-options.js";
+import { addSubjectOptions, watched } from "../experiment-options.js";
 import { withExperimentSettings } from "../experiment-settings.js";
-import { addTraceOptions, examples, positiveInteger, type TraceOptions } from "../options.js";
-import { print, printJson, stdoutTerminal } from "../output.js";
+import { addConcurrencyOption, addTraceOptions, examples, type TraceOptions } from "../options.js";
+import { printResult } from "../print-report.js";
 import { oneRun, settingsOf } from "../traces.js";
+import { positiveInteger } from "../values.js";
 
 export function define(command: Command): void {
   addSubjectOptions(addTraceOptions(command, "newest"))
@@ -13,11 +14,12 @@ export function define(command: Command): void {
     .option("--budget <n>", `the most samples to take (default: ${DEFAULT_BUDGET})`, positiveInteger);
   examples(addConcurrencyOption(command), "why --match PostgreSQL", "why --run 3f2a --step 3");
   command.action(async (traces: string[], options: TraceOptions & WhyOptions) => {
-    const run = await oneRun(traces, options, settingsOf(command));
-    const finding = await withExperimentSettings(command, run, (config) =>
+    const settings = settingsOf(command);
+    const run = await oneRun(traces, options, settings);
+    const finding = await withExperimentSettings(settings, run, (config) =>
       watched((hooks) => why(run, { ...options, ...hooks, config })),
     );
-    await (options.json ? printJson(finding) : print(formatWhy(finding, stdoutTerminal())));
+    await printResult(finding, formatWhy, options);
     if (finding.error) process.exitCode = 1;
   });
 }
