@@ -6,10 +6,10 @@ import { type EventName, type Payload, type RunHeader, SIGNED_AS, type TraceEven
 import type { TraceFile } from "./trace-file.js";
 
 export interface Destination {
-  /** Null where events go to `onEvent` alone. */
+  /** Null where events go to the listeners alone. */
   file: TraceFile | null;
   signingKey: Key | null;
-  onEvent?: ((event: TraceEvent) => void) | undefined;
+  listeners: ((event: TraceEvent) => void)[];
 }
 
 const HASH_LENGTH = 64;
@@ -85,12 +85,12 @@ export class EventLog {
   }
 
   #emit<Name extends EventName>(event: Name, payload: Payload<Name>, step: number): boolean {
-    const { file, onEvent } = this.#to;
+    const { file, listeners } = this.#to;
     // The keys' order is part of the format: readers skip lines by their first bytes.
     let line = `{"step":${step},"timestamp":${timestamp()},"event":"${event}${this.#idField}${JSON.stringify(payload)}`;
     if (event === "seal") line = this.#signed(line);
     const written = file === null || this.#append(file, line);
-    if (onEvent && (written || event !== "events_lost")) notify(onEvent, line);
+    if (written || event !== "events_lost") for (const listener of listeners) notify(listener, line);
     return written;
   }
 

@@ -18,25 +18,33 @@ export interface Include {
 /** Whose words some text is. `mixed` could hold anyone's, as graph state can; `label` is a name, id or tag. */
 export type Origin = keyof Include | "mixed" | "label";
 
+const SWITCHES = ["prompts", "tool_io", "replies"] as const;
 const USUAL_FIELDS = new Set(["role", "content", "name", "tool_call_id"]);
 
 /** Everything a run records passes through here: the `include_` switches first, then redaction. */
 export class Privacy {
   readonly #switches: Include;
   readonly #include: Record<Origin, boolean>;
-  readonly #redactor: Redactor;
+  #redactor: Redactor;
   readonly #marks = new Set<Alteration>();
 
   constructor(switches: Include, redactor: Redactor) {
     const { prompts, tool_io, replies } = switches;
-    this.#switches = switches;
+    this.#switches = { prompts, tool_io, replies };
     this.#include = { prompts, tool_io, replies, mixed: prompts && tool_io && replies, label: true };
+    this.#redactor = redactor;
+  }
+
+  /** From here on, also keeps out what these switches do, and redacts with this redactor. */
+  tighten(switches: Include, redactor: Redactor): void {
+    for (const name of SWITCHES)
+      if (!switches[name]) this.#switches[name] = this.#include[name] = this.#include.mixed = false;
     this.#redactor = redactor;
   }
 
   get excluded(): RunHeader["excluded"] {
     if (this.#include.mixed) return undefined;
-    return (["prompts", "tool_io", "replies"] as const).filter((origin) => !this.#switches[origin]);
+    return SWITCHES.filter((origin) => !this.#switches[origin]);
   }
 
   get hasExclusions(): boolean {

@@ -45,7 +45,11 @@ export interface Recording extends Omit<Destination, "file"> {
   file(): TraceFile | null;
   /** The same for all tracers with one path, whichever day's `file` that is now. */
   place: object | null;
+  /** As they were given. */
+  options: TracingOptions;
   include: Include;
+  /** What is hidden beyond the built-in rules, if anything. */
+  redaction: RedactorOptions | null;
   gitCommit: string | null;
   /** Asked at the start of each run, since a key may be set after the tracer is made. */
   redactor(): Redactor;
@@ -73,23 +77,25 @@ export function openRecording(options: TracingOptions): Recording {
   const keySource = options.signingKey ?? (process.env[SIGNING_KEY_VARIABLE] || tracing.signing_key_file);
   const path = options.traceFile ? resolve(options.traceFile) : tracing.trace_file;
   const { secrets, redact } = options;
+  const redaction = patterns.length > 0 || secrets || redact ? { secrets, patterns, redact } : null;
   return {
     file: enabled ? currentFile(path) : () => null,
     place: enabled ? TraceFile.at(path) : null,
     signingKey: enabled && keySource ? readSigningKey(keySource) : null,
-    onEvent: options.onEvent,
+    listeners: options.onEvent ? [options.onEvent] : [],
+    options,
     include: {
       prompts: options.includePrompts ?? tracing.include_prompts,
       tool_io: options.includeToolIo ?? tracing.include_tool_io,
       replies: options.includeReplies ?? tracing.include_replies,
     },
     gitCommit: enabled ? gitCommit(root) : null,
-    redactor:
-      patterns.length === 0 && !secrets && !redact ? defaultRedactor : redactorSource({ secrets, patterns, redact }),
+    redaction,
+    redactor: redaction ? redactorSource(redaction) : defaultRedactor,
   };
 }
 
-function redactorSource(options: RedactorOptions): () => Redactor {
+export function redactorSource(options: RedactorOptions): () => Redactor {
   let current: { keys: string[]; redactor: Redactor } | undefined;
   return () => {
     const keys = knownKeys();

@@ -7,6 +7,8 @@ export interface ReplayScope {
   parent: ParentLink | null;
   /** The replay's own listener, the only one that hears of an offline replay. */
   onEvent: (event: TraceEvent) => void;
+  /** Why the replay ended the run, if it did. A graph may tell its callbacks only that it was aborted. */
+  stopped: Error | undefined;
 }
 
 // Global, since the user's module may load another copy of this package than the command did.

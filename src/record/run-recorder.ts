@@ -63,11 +63,11 @@ export class RunRecorder {
     this.tools = new ToolPool(this.privacy);
     const replay = replayScope();
     const isOffline = replay !== undefined && !replay.parent;
-    const { signingKey, onEvent } = recording;
+    const { signingKey, listeners } = recording;
     this.#log = new EventLog({
       file: isOffline ? null : recording.file(),
       signingKey,
-      onEvent: isOffline && onEvent !== replay.onEvent ? undefined : onEvent,
+      listeners: isOffline ? listeners.filter((listener) => listener === replay.onEvent) : listeners,
     });
   }
 

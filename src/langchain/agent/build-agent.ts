@@ -7,9 +7,9 @@ import { loadSettings } from "../../settings/load-settings.js";
 import type { SettingsOptions } from "../../settings/settings.js";
 import { buildLlm } from "../model/build-llm.js";
 import { chatTool } from "../model/call-params.js";
+import { DecisionTracer } from "../tracer/decision-tracer.js";
 import { harnessMetadata } from "../tracer/run-metadata.js";
 import { harnessMiddleware } from "./harness-middleware.js";
-import { YieldingTracer } from "./yielding-tracer.js";
 
 /** Many models call tools without a word. Add this to your own agent's prompt to get stated reasons. */
 export const REASON_INSTRUCTION =
@@ -44,7 +44,7 @@ export function buildAgent(model: string | BaseChatModel = "default", options: A
     middleware: [harnessMiddleware(config.harness), ...middleware],
   });
   return agent.withConfig({
-    callbacks: [new YieldingTracer(tracing ? "agentWithOptions" : "agent", { config, ...tracing })],
+    callbacks: [new DecisionTracer({ config, ...tracing })],
     recursionLimit: (config.harness.max_steps + 1) * NODES_PER_STEP,
     metadata: harnessMetadata({
       model: "model" in llm && typeof llm.model === "string" ? llm.model : null,

@@ -62,13 +62,9 @@ export async function runTask(task: string, options: RunTaskOptions = {}): Promi
   };
   const tracer = new RunnerTracer({ config, traceFile, onEvent });
   const failure = await invokeAgent(agent, inputFor(agent, task), { callbacks: [tracer], tags, metadata, signal });
-  const isTaken = !folder;
-  for (let waited = 0; ; waited += POLL_MS) {
-    if (isTaken) await tracer.readBack();
-    // An aborted graph throws to its caller a moment before it tells its callbacks.
-    if (!failure || folder?.run.status !== "unfinished" || waited >= MAX_END_WAIT_MS) break;
+  // An aborted graph throws to its caller a moment before it tells its callbacks.
+  for (let waited = 0; failure && folder?.run.status === "unfinished" && waited < MAX_END_WAIT_MS; waited += POLL_MS)
     await sleep(POLL_MS);
-  }
   if (!folder) throw failure ?? notRecorded();
   return Object.assign(folder.finish(), { file: tracer.root?.file ?? tracer.traceFile });
 }

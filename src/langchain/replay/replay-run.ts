@@ -109,9 +109,7 @@ async function play(session: Session, agent: TaskAgent, options: ReplayRunOption
 /** An aborted graph rejects without always telling its callbacks, which would leave the run unfinished. */
 async function endRun(session: Session, tracer: RunnerTracer, failure: unknown): Promise<void> {
   await setImmediate();
-  const { folder, stopped } = session;
-  if (tracer.root && !folder?.run.ended_at) tracer.handleChainError(stopped ?? failure, tracer.root.id);
-  if (!folder) await tracer.readBack();
+  if (tracer.root && !session.folder?.run.ended_at) tracer.handleChainError(failure, tracer.root.id);
 }
 
 const OUTCOME = { kind: "outcome", step: null, message: null } as const;

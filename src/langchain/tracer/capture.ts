@@ -1,6 +1,8 @@
 import type { DocumentInterface } from "@langchain/core/documents";
 import type { Serialized } from "@langchain/core/load/serializable";
+import { combine } from "../../record/combine.js";
 import type { Recording } from "../../record/recording.js";
+import { replayScope } from "../../record/replay-scope.js";
 import { type RunEnd, RunRecorder, type RunStart } from "../../record/run-recorder.js";
 import { StepRecorder } from "../../record/step-recorder.js";
 import type { ToolResult, ToolUse } from "../../record/tool-recorder.js";
@@ -9,7 +11,7 @@ import { takeAnswers, takeOpenCalls } from "./answers.js";
 import { readMetadata } from "./run-metadata.js";
 import { isBubbleUp, outcomeOf, statusOfError } from "./run-status.js";
 import { messagesIn, readInput, readOutput, readToolOutput } from "./run-values.js";
-import { type Scope, type Span, SpanTable } from "./span-table.js";
+import { type Scope, type Span, SpanTable, type TracedRun } from "./span-table.js";
 
 /** What every start callback says, whatever order its arguments came in. */
 export interface Start {
@@ -19,6 +21,8 @@ export interface Start {
   name: string | undefined;
   tags: string[] | undefined;
   metadata: Record<string, unknown> | undefined;
+  /** The recordings whose privacy options hold for it, where tracers can differ. */
+  heeded?: Recording[];
 }
 
 const AGENT_LOOP_NODES = new Set(["model_request", "tools"]);
@@ -36,7 +40,10 @@ export class Capture {
   chainStart(start: Start, input: unknown): void {
     const parent = this.spans.get(start.parentId);
     if (!parent) this.open(start, () => readInput(input));
-    else this.spans.add(start.id, parent);
+    else {
+      this.#heed(parent.run, start);
+      this.spans.add(start.id, parent);
+    }
     if (parent?.run.resuming) parent.run.resuming = !takeOpenCalls(parent.scope.steps, messagesIn(input));
   }
 
@@ -112,16 +119,18 @@ export class Capture {
     if (this.spans.isOpen(id)) return undefined;
     const parent = this.spans.get(start.parentId);
     if (parent) {
+      this.#heed(parent.run, start);
       parent.run.resuming = false;
       const span: Span = { id, run: parent.run, isRoot: false, ended: false, scope: innerScope(parent) };
       this.spans.add(id, span);
       return span;
     }
-    const recorder = new RunRecorder(this.#recording);
+    const { heeded = [this.#recording] } = start;
+    const recorder = new RunRecorder(combine(this.#recording, heeded));
     const scope: Scope = { steps: new StepRecorder(recorder), history: undefined };
     const span: Span = {
       id,
-      run: { recorder, ids: [], open: 0, paused: false, resuming: false },
+      run: { recorder, heeded, ids: [], open: 0, paused: false, resuming: false },
       isRoot: true,
       ended: false,
       scope,
@@ -150,10 +159,19 @@ export class Capture {
     scope.steps.forget();
   }
 
-  fail(span: Span, error: unknown): void {
+  fail(span: Span, thrown: unknown): void {
+    const error = (span.isRoot && replayScope()?.stopped) || thrown;
     const status = span.isRoot ? statusOfError(error) : "error";
     if (status === "paused") this.close(span, { status });
     else this.close(span, { status, error }, true);
+  }
+
+  /** A tracer can come in below the root, as a subagent's own does. */
+  #heed(run: TracedRun, { heeded }: Start): void {
+    if (!heeded || heeded.every((recording) => run.heeded.includes(recording))) return;
+    run.heeded = [...new Set([...run.heeded, ...heeded])];
+    const { include, redactor } = combine(this.#recording, run.heeded);
+    run.recorder.privacy.tighten(include, redactor());
   }
 }
 

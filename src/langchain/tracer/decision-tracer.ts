@@ -6,12 +6,14 @@ import type { BaseMessage } from "@langchain/core/messages";
 import type { LLMResult } from "@langchain/core/outputs";
 import { warn } from "../../errors/warn.js";
 import { openRecording, type Recording, type TracingOptions } from "../../record/recording.js";
-import { Capture } from "./capture.js";
+import { Capture, type Start } from "./capture.js";
+import { companyAt, introduce } from "./company.js";
 import { type Guard, modelEnd, modelError, modelStart } from "./model-calls.js";
 import { readToolOutput } from "./run-values.js";
 import type { Span } from "./span-table.js";
 
 type Metadata = Record<string, unknown>;
+type Started = void | Promise<void>;
 
 /** LangGraph tells a handler with this mark when a graph pauses, also at a static breakpoint. */
 const GRAPH_HANDLER: unique symbol = Symbol.for("langgraph.graph_callback_handler");
@@ -32,7 +34,8 @@ export class DecisionTracer extends BaseCallbackHandler {
     const recording = openRecording(options);
     this.#recording = recording;
     this.#capture = new Capture(recording);
-    const isOff = !recording.file() && !recording.onEvent;
+    introduce(recording);
+    const isOff = !recording.file() && recording.listeners.length === 0;
     this.ignoreLLM = this.ignoreChain = this.ignoreAgent = this.ignoreRetriever = this.ignoreCustomEvent = isOff;
   }
 
@@ -60,8 +63,10 @@ export class DecisionTracer extends BaseCallbackHandler {
     metadata?: Metadata,
     _type?: string,
     name?: string,
-  ): void | Promise<void> {
-    this.#guard(id, () => this.#capture.chainStart({ id, parentId, serialized, name, tags, metadata }, input));
+  ): Started {
+    return this.#start({ id, parentId, serialized, name, tags, metadata }, (start) =>
+      this.#capture.chainStart(start, input),
+    );
   }
 
   override handleChainEnd(output: unknown, id: string): void {
@@ -81,9 +86,9 @@ export class DecisionTracer extends BaseCallbackHandler {
     tags?: string[],
     metadata?: Metadata,
     name?: string,
-  ): void {
-    this.#guard(id, () =>
-      modelStart(this.#capture, { id, parentId, serialized, name, tags, metadata }, messages, extra, this.#guard),
+  ): Started {
+    return this.#start({ id, parentId, serialized, name, tags, metadata }, (start) =>
+      modelStart(this.#capture, start, messages, extra, this.#guard),
     );
   }
 
@@ -96,9 +101,9 @@ export class DecisionTracer extends BaseCallbackHandler {
     tags?: string[],
     metadata?: Metadata,
     name?: string,
-  ): void {
-    this.#guard(id, () =>
-      modelStart(this.#capture, { id, parentId, serialized, name, tags, metadata }, prompt, extra, this.#guard),
+  ): Started {
+    return this.#start({ id, parentId, serialized, name, tags, metadata }, (start) =>
+      modelStart(this.#capture, start, prompt, extra, this.#guard),
     );
   }
 
@@ -119,9 +124,9 @@ export class DecisionTracer extends BaseCallbackHandler {
     metadata?: Metadata,
     name?: string,
     callId?: string,
-  ): void {
-    this.#guard(id, () =>
-      this.#capture.toolStart({ id, parentId, serialized, name, tags, metadata }, "tool", input, callId),
+  ): Started {
+    return this.#start({ id, parentId, serialized, name, tags, metadata }, (start) =>
+      this.#capture.toolStart(start, "tool", input, callId),
     );
   }
 
@@ -141,9 +146,9 @@ export class DecisionTracer extends BaseCallbackHandler {
     tags?: string[],
     metadata?: Metadata,
     name?: string,
-  ): void {
-    this.#guard(id, () =>
-      this.#capture.toolStart({ id, parentId, serialized, name, tags, metadata }, "retriever", query),
+  ): Started {
+    return this.#start({ id, parentId, serialized, name, tags, metadata }, (start) =>
+      this.#capture.toolStart(start, "retriever", query),
     );
   }
 
@@ -169,6 +174,21 @@ export class DecisionTracer extends BaseCallbackHandler {
     if (!span) return;
     if (span.isRoot) span.run.paused = true;
     this.#guard(span.id, () => this.#capture.interrupt(span, interrupts));
+  }
+
+  /** Whether this tracer also keeps out what one that writes elsewhere does. */
+  protected heedsAll(): boolean {
+    return false;
+  }
+
+  #start(start: Start, work: (start: Start) => void): Started {
+    const own = this.#recording;
+    const company = own.place ? companyAt(start.id, own) : undefined;
+    if (!company) return this.#guard(start.id, () => work(start));
+    return company.then((all) => {
+      start.heeded = this.heedsAll() ? all : all.filter(({ place }) => place === own.place);
+      this.#guard(start.id, () => work(start));
+    });
   }
 
   /** Ends a model, tool or retriever span, unless another tracer on the same file has. */

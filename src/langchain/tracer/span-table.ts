@@ -1,3 +1,4 @@
+import type { Recording } from "../../record/recording.js";
 import type { RunRecorder } from "../../record/run-recorder.js";
 import type { ModelCall, StepRecorder } from "../../record/step-recorder.js";
 import type { ToolUse } from "../../record/tool-recorder.js";
@@ -6,6 +7,8 @@ import type { History } from "./chat-messages.js";
 
 export interface TracedRun {
   recorder: RunRecorder;
+  /** Those of the tracers whose privacy options it follows. */
+  heeded: Recording[];
   /** LangChain's ids for the root and for everything below it. */
   ids: string[];
   /** Recorded spans that have not ended, the root included. */

@@ -1,6 +1,5 @@
 import type { Recording } from "../../record/recording.js";
 import { type RunEnd, RunRecorder, type RunStart } from "../../record/run-recorder.js";
-import type { Redactor } from "../../trace/redaction/redactor.js";
 
 /** How to record for a client that holds these keys. */
 export type RecordingFor = (secrets: string[]) => Recording;
@@ -12,7 +11,6 @@ export class ProxiedRun {
   readonly recorder: RunRecorder;
   readonly #recordingFor: RecordingFor;
   #secrets: string[];
-  #redactor: Redactor;
   #underWay = 0;
   #outcome: { end: RunEnd; at: number } | undefined;
 
@@ -20,9 +18,7 @@ export class ProxiedRun {
     const recording = recordingFor(secrets);
     this.#recordingFor = recordingFor;
     this.#secrets = secrets;
-    this.#redactor = recording.redactor();
-    const redactor = { text: (text: string): string => this.#redactor.text(text) };
-    this.recorder = new RunRecorder({ ...recording, redactor: () => redactor });
+    this.recorder = new RunRecorder(recording);
     this.recorder.start(start, recording.gitCommit);
   }
 
@@ -30,7 +26,8 @@ export class ProxiedRun {
   hide(secrets: string[]): void {
     if (secrets.every((secret) => this.#secrets.includes(secret))) return;
     this.#secrets = [...new Set([...secrets, ...this.#secrets])].slice(0, MAX_SECRETS);
-    this.#redactor = this.#recordingFor(this.#secrets).redactor();
+    const { include, redactor } = this.#recordingFor(this.#secrets);
+    this.recorder.privacy.tighten(include, redactor());
   }
 
   enter(): void {

@@ -8,13 +8,13 @@ import type { Baseline, RunVerdict, TaskCheck } from "../../analysis/check/types
 import { loadPricer } from "../../analysis/cost/pricer.js";
 import { totalsOf } from "../../analysis/cost/totals.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
-import type { TraceEnd } from "../../langchain/agent/trace-tail.js";
 import type { BenchmarkTask } from "../../settings/benchmarks.js";
 import type { Settings } from "../../settings/settings.js";
 import { writeWhole } from "../../settings/write-whole.js";
 import type { Run } from "../../trace/run.js";
 import { machinePlaces, type TaskFiles } from "./baseline-files.js";
 import { replayRecording, writeRecording } from "./recordings.js";
+import type { TraceEnd } from "./trace-tail.js";
 
 export interface Subject {
   task: BenchmarkTask;

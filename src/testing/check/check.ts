@@ -4,7 +4,6 @@ import { groupBy } from "../../analysis/group-by.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { messageOf } from "../../errors/message-of.js";
 import { runTask } from "../../langchain/agent/run-task.js";
-import { endOf, type TraceEnd } from "../../langchain/agent/trace-tail.js";
 import { type BenchmarkTask, loadBenchmarks } from "../../settings/benchmarks.js";
 import { loadSettings } from "../../settings/load-settings.js";
 import { DEFAULT_CONCURRENCY, type SettingsOptions } from "../../settings/settings.js";
@@ -12,6 +11,7 @@ import { tracePathAt } from "../../settings/trace-path.js";
 import { readBaseline, taskFiles } from "./baseline-files.js";
 import { blankCheck, checkLive, checkOffline, updateTask } from "./check-task.js";
 import { chooseTasks } from "./choose-tasks.js";
+import { endOf, type TraceEnd } from "./trace-tail.js";
 
 export interface CheckOptions extends SettingsOptions {
   /** The benchmark file. Default: `config/benchmarks.toml` in the project. */

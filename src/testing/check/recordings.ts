@@ -3,7 +3,6 @@ import { existsSync } from "node:fs";
 import type { Change } from "../../analysis/check/types.js";
 import { isAsRecorded } from "../../analysis/request-diff.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
-import { eventIn, linesOfRun, linesSince, type TraceEnd } from "../../langchain/agent/trace-tail.js";
 import { checkRecording } from "../../langchain/replay/check-recording.js";
 import { loadRun } from "../../read/read-runs.js";
 import { openRecording } from "../../record/recording.js";
@@ -12,6 +11,7 @@ import type { Settings } from "../../settings/settings.js";
 import { writeWhole } from "../../settings/write-whole.js";
 import type { Run } from "../../trace/run.js";
 import { replay } from "../replay.js";
+import { eventIn, linesOfRun, linesSince, type TraceEnd } from "./trace-tail.js";
 
 interface Replayed {
   run: Run;
