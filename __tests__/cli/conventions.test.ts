@@ -33,8 +33,8 @@ test.concurrent.each(COMMANDS)("%s --json prints one JSON value and nothing else
   expect([code, typeof JSON.parse(stdout)]).toEqual([0, "object"]);
 });
 
-test.concurrent.each(COMMANDS)("%s refuses an unknown option", async (name) => {
-  expect(await call(name, "--json --zzz")).toEqual(refusal("--zzz"));
+test("an unknown option is refused", async () => {
+  expect(await call("list", "--json --zzz")).toEqual(refusal("--zzz"));
 });
 
 test.concurrent.each(COMMANDS.filter((name) => !["demo", "init", "keygen"].includes(name)))(

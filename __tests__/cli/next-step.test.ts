@@ -69,12 +69,27 @@ test("a run named twice is compared once", async () => {
 
 test.each([
   ["explain 3f2a", "--run 3f2a"],
+  ["check out", "no benchmark file"],
+  ["explain 2", "--step 2"],
   ["whatif out --result read_file=x", "number of a Tool step"],
   ["compare out --samples 3", "Add --swap"],
   ["run x --agent a.mjs --root .", "cannot be used with"],
-  ["doctor default,nope --config s.toml", 'no model "nope"'],
+  ["doctor --model default,nope --config s.toml", 'no model "nope"'],
 ])("%s is refused with what to change", async (line, text) => {
   expect(await run(line)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(text) });
+});
+
+test("a task that starts with a dash is told how to pass", async () => {
+  expect((await cli(["run", "-5 度冷吗"], { cwd })).stderr).toContain("write it last, after --");
+  expect((await cli(["run", "--config", "s.toml", "--", "-5 度冷吗"], { cwd })).stdout).toBe("Yes.\n");
+});
+
+test.each(["why", "whatif --system x"])("%s --json tells a failed call on standard error too", async (words) => {
+  const settings = `[api]\nbase_url = "${gateway.url}"\n[models]\ndefault = "scripted-gone"`;
+  writeFileSync(join(cwd, "gone.toml"), settings);
+  const { code, stdout, stderr } = await run(`${words} out --model default --config gone.toml --json`);
+  expect([code, JSON.parse(stdout).error.code]).toEqual([1, "unknown_model"]);
+  expect(stderr).toMatch(/^Error: .*scripted-gone/m);
 });
 
 test("replay says when the bundled agent stood in for the user's", async () => {

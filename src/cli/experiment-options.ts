@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { count, dollars } from "../analysis/wording/units.js";
 import type { Estimate, ExperimentOptions } from "../experiment/sampling/sampler.js";
+import type { RecordedError } from "../trace/events.js";
 import { interruptSignal } from "./interrupt.js";
-import { printNote } from "./print-report.js";
+import { printProblem } from "./output.js";
+import { type FormatOptions, printNote } from "./print-report.js";
 import { progressLine } from "./progress.js";
 import { positiveInteger } from "./values.js";
 
@@ -26,4 +28,11 @@ export async function watched<Result>(experiment: (options: ExperimentOptions) =
   };
   const onProgress = (samples: number): void => progress.show(`${samples} of at most ${most} samples`);
   return experiment({ signal: interruptSignal(), onEstimate, onProgress }).finally(progress.clear);
+}
+
+/** Exits with 1 where an experiment was cut short. Its report says why, but `--json` goes to a program, not the user. */
+export function failOn(error: RecordedError | null | undefined, { json }: FormatOptions): void {
+  if (!error) return;
+  process.exitCode = 1;
+  if (json) printProblem("Error", error.message, error.fix);
 }

@@ -18,7 +18,9 @@ export async function reportFailure(error: unknown): Promise<number> {
 function describe(error: unknown): Pick<DecisionTracerError, "problem" | "fix" | "kind"> {
   if (error instanceof CommanderError) {
     const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    return { problem, fix: "Add --help to see the usage and an example.", kind: "input" };
+    const isText = /^Unknown option '[^']* /.test(problem);
+    const fix = isText ? "If that is text, write it last, after --" : "Add --help to see the usage and an example.";
+    return { problem, fix, kind: "input" };
   }
   return DecisionTracerError.find(error) ?? { problem: messageOf(error), fix: origin(error), kind: "run" };
 }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
-import { loadRun, readRuns } from "../read/read-runs.js";
+import { loadRun, type ReadProblem, readRuns } from "../read/read-runs.js";
 import { loadSettings } from "../settings/load-settings.js";
 import type { Settings } from "../settings/settings.js";
 import { existingTraces } from "../settings/trace-path.js";
@@ -12,7 +12,10 @@ import { configOf, type TraceOptions } from "./options.js";
 import { printProblem } from "./output.js";
 
 const MAX_PROBLEMS = 10;
-const RUN_ID = /^[\da-f]{4}[\da-f-]*$/i;
+const LOOKALIKES = [
+  { pattern: /^\d{1,3}$/, what: "a step", option: "--step" },
+  { pattern: /^[\da-f]{4}[\da-f-]*$/i, what: "a run's id", option: "--run" },
+];
 
 export function settingsOf(command: Command): Settings {
   return loadSettings({ config: configOf(command) });
@@ -28,15 +31,9 @@ export function eachRun(traces: string[], { run }: TraceOptions, settings: Setti
   return readRuns(tracePaths(traces, settings), { run, onProblem: problemPrinter() });
 }
 
+/** The traces named, else the configured ones. */
 export function tracePaths(traces: string[], { tracing }: Settings): string[] {
-  const id = traces.find((path) => RUN_ID.test(path) && !existsSync(path));
-  if (id !== undefined) {
-    throw new DecisionTracerError({
-      code: "trace_not_found",
-      problem: `There is no trace at ${id}.`,
-      fix: `If that is a run's id, write: --run ${id}`,
-    });
-  }
+  for (const path of traces) refuseOptionValue(path);
   if (traces.length > 0) return traces;
   const files = existingTraces(tracing.trace_file);
   if (files.length > 0) return files;
@@ -48,7 +45,16 @@ export function tracePaths(traces: string[], { tracing }: Settings): string[] {
   });
 }
 
-export function problemPrinter(): (problem: { file: string; line: number | null; message: string }) => void {
+/** An option's value, typed without its option, would otherwise be reported as only a missing file. */
+function refuseOptionValue(path: string): void {
+  const like = LOOKALIKES.find(({ pattern }) => pattern.test(path));
+  if (!like || existsSync(path)) return;
+  const fix = `If that is ${like.what}, write: ${like.option} ${path}`;
+  throw new DecisionTracerError({ code: "trace_not_found", problem: `There is no trace at ${path}.`, fix });
+}
+
+/** Warns of the first few lines that cannot be read, and counts the rest. */
+export function problemPrinter(): (problem: ReadProblem) => void {
   let count = 0;
   return ({ file, line, message }) => {
     if (++count <= MAX_PROBLEMS) printProblem("Warning", `${file}${line ? `, line ${line}` : ""}: ${message}`);

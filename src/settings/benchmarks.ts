@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { pathFrom, rootOf } from "./paths.js";
@@ -107,7 +107,7 @@ export function loadBenchmarks(named?: string, project = "."): Benchmarks {
   const file = named === undefined ? resolve(project, BENCHMARKS_PATH) : resolve(named);
   const refuse = (problem: string): DecisionTracerError =>
     new DecisionTracerError({ code: "no_benchmarks", problem, fix: EXAMPLE });
-  if (!existsSync(file)) throw refuse(`There is no benchmark file ${file}.`);
+  if (!existsSync(file) || statSync(file).isDirectory()) throw refuse(`There is no benchmark file ${file}.`);
   const fields = table<Setup & { baselines: string; tasks: Entry[] }>({ ...SETUP, baselines: path, tasks });
   const { tasks: entries, baselines, ...shared } = fields(readToml(file), { file, table: "", key: "" });
   if (!entries?.length) throw refuse(`The benchmark file ${file} has no tasks.`);

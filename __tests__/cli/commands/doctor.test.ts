@@ -15,7 +15,7 @@ test("doctor shows the URL and the fix but never the key, and exits with 1 only 
   const env = { TEST_KEY: "words-that-are-the-key" };
   const [all, one] = await Promise.all([
     cli(["doctor", "--config", file], { env }),
-    cli(["doctor", "a", "--json", "--config", file], { env }),
+    cli(["doctor", "--model", "a", "--json", "--config", file], { env }),
   ]);
   expect(all).toMatchObject({ code: 1, stderr: "", stdout: expect.stringContaining(`${url}/v1/chat/completions`) });
   expect(all.stdout).toMatch(/FAIL {2}Model b: scripted-b is not listed.*scripted-a\.\n +Fix: /);

@@ -9,7 +9,7 @@ import { compareBlocks } from "../../report/compare-blocks.js";
 import { swapBlocks } from "../../report/swap-blocks.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Run } from "../../trace/run.js";
-import { watched } from "../experiment-options.js";
+import { failOn, watched } from "../experiment-options.js";
 import { addFilterOptions } from "../filter-options.js";
 import { addConcurrencyOption, addTraceOptions, configArguments, examples, type TraceOptions } from "../options.js";
 import { addMarkdownOption, type FormatOptions, printReport } from "../print-report.js";
@@ -56,7 +56,7 @@ export function define(command: Command): void {
       () => [...compareBlocks(comparison), ...(swap ? swapBlocks(swap, [...traces, ...configArguments(command)]) : [])],
       options,
     );
-    if (swap?.error) process.exitCode = 1;
+    failOn(swap?.error, options);
   });
 }
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { DEFAULT_SAMPLES, type WhatifOptions, whatif } from "../../experiment/whatif.js";
 import { formatWhatif } from "../../report/format-whatif.js";
 import { addEditOptions, type EditOptions, editsOf } from "../edit-options.js";
-import { addSubjectOptions, watched } from "../experiment-options.js";
+import { addSubjectOptions, failOn, watched } from "../experiment-options.js";
 import { withExperimentSettings } from "../experiment-settings.js";
 import { addConcurrencyOption, addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { printResult } from "../print-report.js";
@@ -27,6 +27,6 @@ export function define(command: Command): void {
       watched((hooks) => whatif(run, { ...asked, ...hooks, config })),
     );
     await printResult(result, formatWhatif, options);
-    if (result.error) process.exitCode = 1;
+    failOn(result.error, options);
   });
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { DEFAULT_BUDGET, type WhyOptions, why } from "../../experiment/why.js";
 import { formatWhy } from "../../report/format-why.js";
-import { addSubjectOptions, watched } from "../experiment-options.js";
+import { addSubjectOptions, failOn, watched } from "../experiment-options.js";
 import { withExperimentSettings } from "../experiment-settings.js";
 import { addConcurrencyOption, addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { printResult } from "../print-report.js";
@@ -20,6 +20,6 @@ export function define(command: Command): void {
       watched((hooks) => why(run, { ...options, ...hooks, config })),
     );
     await printResult(finding, formatWhy, options);
-    if (finding.error) process.exitCode = 1;
+    failOn(finding.error, options);
   });
 }
