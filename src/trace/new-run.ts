@@ -2,7 +2,6 @@
 import { type ChatToolCall, parseArguments } from "./chat.js";
 import { OMITTED } from "./events.js";
 import { parseJson } from "./json.js";
-import { excessOf } from "./json-limits.js";
 import { parseReact } from "./react-text.js";
 import type { Call, DecisionStep, Run, ToolStep } from "./run.js";
 
@@ -97,7 +96,7 @@ export function callsOf(reply: { text: string; tool_calls: ChatToolCall[] }): Ca
     return action ? [textCall(action.tool, action.input)] : [];
   }
   return reply.tool_calls.map(({ id, function: { name, arguments: text } }) => {
-    const parsed = excessOf(text) ? undefined : parseArguments(text);
+    const parsed = parseArguments(text);
     return {
       id: id || null,
       tool: name,
@@ -109,6 +108,6 @@ export function callsOf(reply: { text: string; tool_calls: ChatToolCall[] }): Ca
 
 /** A call from a text action, whose input is a JSON object or plain text. */
 export function textCall(tool: string, input: string): Call {
-  const parsed = input.startsWith("{") && !excessOf(input) ? parseJson(input) : undefined;
+  const parsed = input.startsWith("{") ? parseJson(input) : undefined;
   return { id: null, tool, arguments: parsed ?? input, malformed: false };
 }

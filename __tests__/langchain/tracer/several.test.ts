@@ -73,10 +73,10 @@ test("tracers on two files keep their own options", async () => {
   expect([text().includes(WORDS), whole.text().includes(WORDS)]).toEqual([false, true]);
 });
 
-test("runTask keeps an agent's secrets out of another trace file too", async () => {
+test.each([true, false])("runTask keeps an agent's secrets out of another file, with enabled: %s", async (enabled) => {
   const { config } = await traced(() => `It is ${WORDS}.`);
   const traceFile = join(scratch(), "other.jsonl");
-  const agent = ({ model }) => buildAgent(model, { config, tracing: { secrets: ["swordfish-42"] } });
+  const agent = ({ model }) => buildAgent(model, { config, tracing: { enabled, secrets: ["swordfish-42"] } });
   await runTask(ask.messages, { config, agent, traceFile });
   expect(readFileSync(traceFile, "utf8")).toContain("It is [redacted], EMP");
   expect(readFileSync(traceFile, "utf8")).not.toContain("swordfish");

@@ -5,10 +5,13 @@ import type { Recording } from "../../record/recording.js";
 let present: { id: string; recordings: Recording[] } | undefined;
 let differ = false;
 
+export function keepsTextOut({ include, redaction }: Recording): boolean {
+  return redaction !== null || Object.values(include).includes(false);
+}
+
 /** Notes a new tracer. Until one has options of its own, all record alike and none needs to wait. */
-export function introduce({ include, redaction, signingKey, listeners }: Recording): void {
-  differ ||=
-    Object.values(include).includes(false) || redaction !== null || signingKey !== null || listeners.length > 0;
+export function introduce(recording: Recording): void {
+  differ ||= keepsTextOut(recording) || recording.signingKey !== null || recording.listeners.length > 0;
 }
 
 /** The recordings of all tracers that see this start, or undefined where they cannot differ. */

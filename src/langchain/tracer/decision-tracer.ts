@@ -7,7 +7,7 @@ import type { LLMResult } from "@langchain/core/outputs";
 import { warn } from "../../errors/warn.js";
 import { openRecording, type Recording, type TracingOptions } from "../../record/recording.js";
 import { Capture, type Start } from "./capture.js";
-import { companyAt, introduce } from "./company.js";
+import { companyAt, introduce, keepsTextOut } from "./company.js";
 import { type Guard, modelEnd, modelError, modelStart } from "./model-calls.js";
 import { readToolOutput } from "./run-values.js";
 import type { Span } from "./span-table.js";
@@ -28,6 +28,7 @@ export class DecisionTracer extends BaseCallbackHandler {
   readonly [GRAPH_HANDLER] = true;
   readonly #capture: Capture;
   readonly #recording: Recording;
+  readonly #isOff: boolean;
 
   constructor(options: TracingOptions = {}) {
     super();
@@ -36,7 +37,9 @@ export class DecisionTracer extends BaseCallbackHandler {
     this.#capture = new Capture(recording);
     introduce(recording);
     const isOff = !recording.file() && recording.listeners.length === 0;
-    this.ignoreLLM = this.ignoreChain = this.ignoreAgent = this.ignoreRetriever = this.ignoreCustomEvent = isOff;
+    this.#isOff = this.ignoreLLM = this.ignoreAgent = this.ignoreRetriever = this.ignoreCustomEvent = isOff;
+    // One that records nothing still makes its privacy options known to a tracer that heeds all.
+    this.ignoreChain = isOff && !keepsTextOut(recording);
   }
 
   /** The absolute path that a run which begins now is written to; null where tracing is disabled. */
@@ -183,8 +186,9 @@ export class DecisionTracer extends BaseCallbackHandler {
 
   #start(start: Start, work: (start: Start) => void): Started {
     const own = this.#recording;
-    const company = own.place ? companyAt(start.id, own) : undefined;
-    if (!company) return this.#guard(start.id, () => work(start));
+    const company = companyAt(start.id, own);
+    if (this.#isOff) return;
+    if (!company || !own.place) return this.#guard(start.id, () => work(start));
     return company.then((all) => {
       start.heeded = this.heedsAll() ? all : all.filter(({ place }) => place === own.place);
       this.#guard(start.id, () => work(start));
@@ -197,6 +201,7 @@ export class DecisionTracer extends BaseCallbackHandler {
   }
 
   #within(id: string, work: (span: Span) => void): void {
+    if (this.#isOff) return;
     const span = this.#capture.spans.get(id);
     try {
       if (span) work(span);
