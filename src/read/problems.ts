@@ -10,7 +10,7 @@ export interface ReadProblem {
 
 export type OnProblem = (problem: ReadProblem) => void;
 
-export interface ProblemSink {
+interface ProblemSink {
   report: OnProblem;
   /** Call when reading is over. */
   flush(): void;

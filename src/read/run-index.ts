@@ -10,6 +10,7 @@ import type { Input } from "./lines/input.js";
 import type { Line } from "./lines/line.js";
 import { LineHead } from "./lines/line-head.js";
 import { parseLine } from "./lines/parse-line.js";
+import type { ReadProblem } from "./problems.js";
 import { RunTable } from "./run-table.js";
 import type { Skimmer } from "./skim/skimmer.js";
 
@@ -48,19 +49,34 @@ export class RunIndex {
     return indexed;
   }
 
-  /** Returns what is wrong with the line, as far as this pass can see. */
-  addLine(source: IndexedInput, line: Line): string | null {
-    const position = source.start + line.offset;
-    source.end = position + 1;
+  /** Adds a batch of lines, and gives what is wrong with them as far as this pass can see. */
+  *addLines(source: IndexedInput, lines: Line[]): Generator<ReadProblem> {
+    const { table } = this;
     const head = this.#head;
-    if (head.read(line) && isStep(head.step)) {
-      const known = this.table.ids.length;
-      const row = this.#traced(head.traceId, position, line.number);
-      if (this.table.takeStep(row, head.step, position)) this.table.setStart(row, secondsOf(head.timestamp()));
-      this.#skimmer?.add(row, row === known, head, line, position);
-      this.recognised++;
-      return null;
+    const skimmed = this.#skimmer?.addLines(lines, source.start);
+    for (let at = 0; at < lines.length; at++) {
+      const line = lines[at] as Line;
+      const position = source.start + line.offset;
+      source.end = position + 1;
+      const run = skimmed?.runs[at];
+      // The seal has vouched for this line's length, so no other line is glued to it.
+      if (run?.last) {
+        const { trace_id, started_at } = run.outline;
+        if (run.row < 0) run.row = this.#traced(trace_id, position, line.number);
+        if (table.takeStep(run.row, skimmed?.steps[at] as number, position)) table.setStart(run.row, started_at);
+        this.recognised++;
+      } else if (head.readAlone(line)) {
+        const row = this.#traced(head.traceId, position, line.number);
+        if (table.takeStep(row, head.step, position)) table.setStart(row, secondsOf(head.timestamp()));
+        this.recognised++;
+      } else {
+        const message = this.#parse(source, line, position);
+        if (message) yield { file: source.input.file, line: line.number, message };
+      }
     }
+  }
+
+  #parse(source: IndexedInput, line: Line, position: number): string | null {
     let { objects, problem } = parseLine(line);
     for (const { record } of objects) {
       refuseNewerFormat(record, source.input.file, line.number);
@@ -92,7 +108,7 @@ export class RunIndex {
       const { trace_id, step, event, payload } = record;
       if (typeof trace_id !== "string" || !isStep(step)) return eventFault(record);
       const row = this.#traced(trace_id, position, line);
-      this.#skimmer?.drop(row);
+      table.markParsed(row);
       if (table.takeStep(row, step, position)) table.setStart(row, secondsOf(record.timestamp));
       const ends = event === "chain_end" || event === "chain_error";
       if (ends && isRecord(payload) && payload.status === "paused") this.paused.add(row);

@@ -110,7 +110,7 @@ class Gatherer {
   }
 
   #take(file: string, line: Line): void {
-    const plain = this.#head.read(line) && isStep(this.#head.step);
+    const plain = this.#head.readAlone(line);
     if (plain && !this.#open.has(this.#head.traceId)) return;
     const { objects, problem } = parseLine(line);
     // The first pass parsed every other line, and has reported it.

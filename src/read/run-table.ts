@@ -1,4 +1,5 @@
 import type { Run } from "../trace/run.js";
+import { IdRows } from "./id-rows.js";
 
 /** A position counts the bytes of all the inputs, one after another. */
 export interface IndexedRun {
@@ -15,24 +16,23 @@ export interface IndexedRun {
 
 const KINDS: Run["source"][] = ["trace", "basic", "messages"];
 // Every step from LOW to HIGH has been seen.
-const [KIND, STARTED, FIRST, FIRST_LINE, LAST, LOW, HIGH, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7];
+const [KIND, STARTED, FIRST, FIRST_LINE, LAST, LOW, HIGH, PARSED, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 const NO_TIME = -1;
 
 /** A row of numbers for each run, in the order of their first lines. A million objects would fill a small heap. */
 export class RunTable {
-  readonly ids: string[] = [];
-  readonly #rows = new Map<string, number>();
+  readonly #rows = new IdRows();
+  readonly ids: readonly string[] = this.#rows.ids;
   /** The steps that came out of turn. */
   readonly #others = new Map<number, Set<number>>();
   #cells = new Float64Array(WIDTH * 64);
 
   rowOf(id: string): number | undefined {
-    return this.#rows.get(id);
+    return this.#rows.rowOf(id);
   }
 
   add(id: string, kind: Run["source"], position: number, line: number): number {
-    const row = this.ids.push(id) - 1;
-    this.#rows.set(id, row);
+    const row = this.#rows.add(id);
     if (row * WIDTH === this.#cells.length) {
       const full = this.#cells;
       this.#cells = new Float64Array(full.length * 2);
@@ -50,8 +50,14 @@ export class RunTable {
     this.#set(row, STARTED, time ?? NO_TIME);
   }
 
-  lastOf(row: number): number {
-    return this.#get(row, LAST);
+  /** Notes that the run has a line which a skimmer cannot have seen. */
+  markParsed(row: number): void {
+    this.#set(row, PARSED, 1);
+  }
+
+  /** Whether a skimmer that followed the run from one position to the other has seen all of it. */
+  isCovered(row: number, first: number, last: number): boolean {
+    return this.#get(row, FIRST) === first && this.#get(row, LAST) === last && this.#get(row, PARSED) === 0;
   }
 
   setLast(row: number, position: number): void {

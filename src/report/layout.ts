@@ -2,7 +2,7 @@
 // The usual libraries for this load Unicode tables at import, which takes a fifth of a command's start-up.
 import { eastAsianWidth } from "get-east-asian-width";
 
-const PRINTABLE_ASCII = /^[ -~]*$/;
+export const PRINTABLE_ASCII = /^[ -~]*$/;
 /** Latin and Chinese text in which each character stands alone. Measuring it in general is a hundred times slower. */
 const COMMON = /^[ -~·\u2010-\u2027→\u3000-\u3029\u4e00-\u9fff\uff01-\uff60]*$/;
 /** The only control sequences that escaped text can hold are our own colours. */
@@ -48,10 +48,8 @@ function* graphemesOf(line: string): Iterable<string> {
   for (const [stretch] of line.matchAll(STRETCH)) for (const { segment } of graphemes.segment(stretch)) yield segment;
 }
 
-export function pad(text: string, width: number, align: "left" | "right" = "left", own = widthOf(text)): string {
-  if (own >= width) return text;
-  const gap = " ".repeat(width - own);
-  return align === "left" ? text + gap : gap + text;
+export function pad(text: string, width: number): string {
+  return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }
 
 /** The text's lines, none wider than `width` unless it is one word and `breakWords` is off. */

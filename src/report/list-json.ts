@@ -1,6 +1,7 @@
 // `list --json`: an array with one run on each line. Rows are bytes, which a long list holds outside the heap.
 import type { ListedRun } from "../analysis/chain/run-summary.js";
 import { escapeJson } from "./escape-json.js";
+import { PRINTABLE_ASCII } from "./layout.js";
 
 /** A run's JSON in parts. Runs share a harness, or at least its tools, which are often most of it. */
 export interface JsonRow {
@@ -38,7 +39,7 @@ export class JsonRows {
   }
 
   #encode(json: string): Buffer {
-    const bytes = Buffer.from(escapeJson(json));
+    const bytes = PRINTABLE_ASCII.test(json) ? Buffer.from(json, "latin1") : Buffer.from(escapeJson(json));
     this.bytes += bytes.length;
     return bytes;
   }

@@ -1,5 +1,5 @@
 import { escapeLine } from "../analysis/wording/escape.js";
-import { pad, truncate, widthOf } from "./layout.js";
+import { truncate, widthOf } from "./layout.js";
 import { paletteOf, type Terminal } from "./terminal.js";
 
 export interface Column<Row> {
@@ -15,7 +15,6 @@ export interface Column<Row> {
 }
 
 const GAP = 2;
-const SPACES = " ".repeat(GAP);
 /** Most cells are short ASCII that needs neither escaping nor measuring. */
 const PLAIN_WORDS = /^[!-~]+(?: [!-~]+){0,40}$/;
 
@@ -26,28 +25,27 @@ export function renderTable<Row>(columns: Column<Row>[], rows: Row[], terminal: 
 
 /** The same, a line at a time. */
 export function* tableLines<Row>(columns: Column<Row>[], rows: Row[], terminal: Terminal): Iterable<string> {
-  const shown = fit(
-    columns.map((column) => measure(column, rows)),
-    terminal.width,
-  );
-  const last = shown.at(-1);
+  const shown = fit(measure(columns, rows), terminal.width);
+  const spaces: string[] = [];
   // The heading is at 0.
   const line = (at: number): string => {
     const row = rows[at - 1];
     let text = "";
-    for (const entry of shown) {
-      const { align = "left", paint } = entry.column;
-      let cell = entry.cells[at] as string;
-      let width = entry.widths[at] as number;
-      if (width > entry.width) {
-        cell = truncate(cell, entry.width);
-        width = widthOf(cell);
+    let gap = 0;
+    for (const { column, cells, widths, width } of shown) {
+      const isCut = (widths[at] as number) > width;
+      const cell = isCut ? truncate(cells[at] as string, width) : (cells[at] as string);
+      const slack = width - (isCut ? widthOf(cell) : (widths[at] as number));
+      const before = column.align === "right" ? slack : 0;
+      gap += before;
+      if (cell !== "") {
+        spaces[gap] ??= " ".repeat(gap);
+        text += spaces[gap] + (column.paint && row !== undefined ? column.paint(cell, row) : cell);
+        gap = 0;
       }
-      if (entry !== last || align === "right") cell = pad(cell, entry.width, align, width);
-      text += paint && row !== undefined ? paint(cell, row) : cell;
-      if (entry !== last) text += SPACES;
+      gap += slack - before + GAP;
     }
-    return text.trimEnd();
+    return text;
   };
   yield paletteOf(terminal).dim(line(0));
   for (let at = 1; at <= rows.length; at++) yield line(at);
@@ -59,36 +57,32 @@ interface Measured<Row> {
   cells: string[];
   widths: Uint32Array;
   width: number;
-  least: number;
 }
 
-function measure<Row>(column: Column<Row>, rows: Row[]): Measured<Row> {
-  const cells = new Array<string>(rows.length + 1);
-  const widths = new Uint32Array(cells.length);
-  let width = 0;
-  let previous: string | undefined;
-  for (let at = 0; at < cells.length; at++) {
-    const raw = at === 0 ? column.title : column.cell(rows[at - 1] as Row);
-    if (raw === previous) {
-      cells[at] = cells[at - 1] as string;
-      widths[at] = widths[at - 1] as number;
-      continue;
+/** Row by row, since a long list does not fit the processor's cache. */
+function measure<Row>(columns: Column<Row>[], rows: Row[]): Measured<Row>[] {
+  const size = rows.length + 1;
+  const measured = columns.map((column) => {
+    return { column, cells: new Array<string>(size).fill(""), widths: new Uint32Array(size), width: 0 };
+  });
+  for (let at = 0; at < size; at++) {
+    for (const entry of measured) {
+      const { column, cells, widths } = entry;
+      const raw = at === 0 ? column.title : column.cell(rows[at - 1] as Row);
+      const isSame = at > 1 && raw === cells[at - 1];
+      const isPlain = isSame || PLAIN_WORDS.test(raw);
+      const cell = isPlain ? raw : escapeLine(raw);
+      const width = isSame ? (widths[at - 1] as number) : isPlain ? raw.length : widthOf(cell);
+      cells[at] = cell;
+      widths[at] = width;
+      if (width > entry.width) entry.width = width;
     }
-    previous = raw;
-    const isPlain = PLAIN_WORDS.test(raw);
-    const cell = isPlain ? raw : escapeLine(raw);
-    const own = isPlain ? raw.length : widthOf(cell);
-    cells[at] = cell;
-    widths[at] = own;
-    width = Math.max(width, own);
   }
-  return { column, cells, widths, width, least: Math.min(width, column.min ?? width) };
+  return measured;
 }
 
-function fit<Entry extends { column: { drop?: number }; width: number; least: number }>(
-  entries: Entry[],
-  width: number,
-): Entry[] {
+function fit<Row>(measured: Measured<Row>[], width: number): Measured<Row>[] {
+  const entries = measured.map((entry) => ({ ...entry, least: Math.min(entry.width, entry.column.min ?? Infinity) }));
   let shown = entries;
   const total = (key: "width" | "least"): number => shown.reduce((sum, entry) => sum + entry[key] + GAP, -GAP);
   const optional = entries.filter(({ column }) => column.drop !== undefined);

@@ -5,6 +5,7 @@ import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, tool } from "langchain";
 import { z } from "zod";
 import { DecisionTracer } from "../../../dist/handler.js";
+import { buildLlm } from "../../../dist/index.js";
 import { startScriptedGateway } from "../../../dist/testing/index.js";
 import { fileText, prepare } from "../recording/workload.mjs";
 
@@ -12,6 +13,7 @@ export const SHAPES = {
   short: (callbacks) => prepare({ runs: 20, steps: 3, length: 1024 })(callbacks),
   long: (callbacks) => prepare({ runs: 2, steps: 50, length: 4096 })(callbacks),
   chinese,
+  interleaved,
 };
 
 /** The model is a script, under an id that the price table knows. */
@@ -34,6 +36,25 @@ async function chinese(callbacks) {
   });
   for (let run = 0; run < 20; run++)
     await agent.invoke({ messages: [{ role: "user", content: text(40) }] }, { callbacks });
+  await gateway.close();
+}
+
+/** Fifty runs at once through `buildLlm`, whose requests are exact. The model is a script, and one run in 50 fails. */
+async function interleaved(callbacks) {
+  const script = ({ messages }) => {
+    if (messages.length > 3 && messages[1].content === "Incident 0.") return { status: 400, body: {} };
+    if (messages.length > 7) return fileText("The cause:", 300);
+    return { text: fileText("Next:", 80), calls: [{ tool: "read_file", arguments: { path: randomUUID() } }] };
+  };
+  const gateway = await startScriptedGateway({ models: { "gpt-4o": script } });
+  const agent = createAgent({
+    model: buildLlm("default", { config: gateway.settings() }),
+    systemPrompt: "You are an on-call engineer.",
+    tools: [tool(() => fileText("", 1024), { name: "read_file", schema: z.object({ path: z.string() }) })],
+  });
+  const ask = (_, run) => agent.invoke({ messages: [{ role: "user", content: `Incident ${run}.` }] }, { callbacks });
+  const failed = (await Promise.allSettled(Array.from({ length: 50 }, ask))).filter(({ reason }) => reason);
+  if (failed.length !== 1) throw new Error(`${failed.length} runs failed`, { cause: failed[0]?.reason });
   await gateway.close();
 }
 

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { createAgent } from "langchain";
@@ -7,6 +8,7 @@ import { matchesFilter, outlineMatches } from "../../../src/analysis/run-filter.
 import { readRuns } from "../../../src/read/read-runs.js";
 import { skimRuns } from "../../../src/read/skim/skim-runs.js";
 import { cli } from "../../support/cli.js";
+import { scratch } from "../../support/scratch.js";
 import { call, inTurn, keyTool, traced } from "../../support/traced.js";
 import { fileOf, jsonl, lineOf, runLines, SEAL } from "../samples.js";
 
@@ -154,9 +156,27 @@ const DAMAGE = {
   insert: (lines, at, other) => lines.with(at, `${lines[at].slice(0, other)}"${lines[at].slice(other)}`),
   retype: (lines, at) => lines.with(at, lines[at].replace(/"(start|exact|tool|status)":/, '"$1":[],"was":')),
   respace: (lines, at) => lines.with(at, lines[at].replace(":", ": ")),
+  respacedCopy: (lines, at) => lines.toSpliced(at, 0, lines[at].replace(":", ": ").replace('"ok"', '"aborted"')),
   copyAll: (lines) => [...lines, ...lines],
 };
 const damage = fc.tuple(fc.constantFrom(...Object.keys(DAMAGE)), fc.nat(), fc.nat(300));
+const CHUNK = 2 ** 20;
+/** Ways to store the lines. In the last two, reading stops and goes on somewhere among them. */
+const STORAGE = {
+  plain: (lines, end) => fileOf(lines.join(end)),
+  compressed: (lines, end) => fileOf(gzipSync(lines.join(end))),
+  rotated(lines, end, at) {
+    const cut = at % (lines.length + 1);
+    return scratch({ "t.jsonl.1": lines.slice(0, cut).join(end), "t.jsonl": lines.slice(cut).join(end) });
+  },
+  acrossChunks(lines, end, at) {
+    const text = lines.join(end);
+    const filler = lineOf(99, 1, "tool_end", { start: 0, output: "" });
+    const output = "x".repeat(CHUNK - filler.length - (at % (Buffer.byteLength(text) + 1)));
+    return fileOf(lineOf(99, 1, "tool_end", { start: 0, output }) + end + text);
+  },
+};
+const storage = fc.tuple(fc.constantFrom(...Object.keys(STORAGE)), fc.constantFrom("\n", "\r\n"), fc.nat());
 const filter = fc.record(
   { model: fc.constantFrom("GPT", "模"), status: fc.constant(["ok", "paused"]), since: fc.constant(1_800_000_100) },
   { requiredKeys: [] },
@@ -168,12 +188,12 @@ test.each([false, true])(
   "skimming lists what parsing lists, and reports the same problems (detailed: %s)",
   async (detailed) => {
     let skimmed = 0;
-    const same = async (plans, order, damages, given, labels, lineEnd) => {
+    const same = async (plans, order, damages, given, labels, [stored, lineEnd, cut]) => {
       const queues = plans.map(linesOf);
       let lines = [...order.flatMap((at) => queues[at % queues.length].splice(0, 2)), ...queues.flat()];
       for (const [kind, at, other] of damages)
         if (lines.length > 0) lines = DAMAGE[kind](lines, at % lines.length, other);
-      const file = fileOf(lines.join(lineEnd));
+      const file = STORAGE[stored](lines, lineEnd, cut);
       const all = await skim(file, detailed);
       expect(all.result).toEqual(await parse(file, detailed));
       if (Array.isArray(all.result.listed)) skimmed += all.result.listed.length - all.parsed;
@@ -184,8 +204,7 @@ test.each([false, true])(
     };
     const plans = fc.array(plan, { minLength: 1, maxLength: 5 });
     const damages = fc.array(damage, { maxLength: 2 });
-    const lineEnd = fc.constantFrom("\n", "\r\n");
-    const property = fc.asyncProperty(plans, fc.array(fc.nat()), damages, filter, labels, lineEnd, same);
+    const property = fc.asyncProperty(plans, fc.array(fc.nat()), damages, filter, labels, storage, same);
     await fc.assert(property, { seed: 1, numRuns: detailed ? 300 : 120 });
     expect(skimmed).toBeGreaterThan(25);
   },
@@ -232,4 +251,18 @@ test("the table keeps the order of skimmed and parsed runs, and --limit takes th
     linesOf({ task: `任务 ${number}`, model: "m", turns: [], status: "ok", late: "no" }, number);
   const { stdout } = await cli(["list", "--limit", "3", fileOf(jsonl(whole(1), whole(2), runLines(3), whole(4)))]);
   expect(stdout.match(/任务 \d/g)).toEqual(["任务 2", "任务 3", "任务 4"]);
+});
+
+test("runs that never end do not fill the heap", async () => {
+  const begun = { task: "长".repeat(2000), model: "m", turns: [], status: "unfinished" };
+  const whole = linesOf({ task: "last", model: "m", turns: [], status: "ok", late: "no" }, 0);
+  const file = fileOf(
+    jsonl(
+      Array.from({ length: 20_000 }, (_, at) => linesOf(begun, at + 1)[0]),
+      whole,
+    ),
+  );
+  const env = { NODE_OPTIONS: "--max-old-space-size=60" };
+  const { code, stdout } = await cli(["list", file, "--status", "ok"], { env });
+  expect({ code, rows: stdout.trimEnd().split("\n").length }).toEqual({ code: 0, rows: 2 });
 });

@@ -18,11 +18,14 @@ interface Card {
   day: number | null;
 }
 
-// An Ollama tag, a model file or a distilled model shares only the start of its name with the hosted one.
-const OWN_BUILD = /:|gguf|distill/i;
 const DAY = 86_400;
 const PROBE = 1000;
 const MAX_CARDS = 1000;
+
+/** An Ollama tag, a model file or a distilled model shares only the start of its name with the hosted one. */
+export function mayBeListed(model: string | null | undefined): boolean {
+  return !!model && !/:|gguf|distill/i.test(model);
+}
 
 export function costAt({ input, output, cached_input = input }: Price, tokens: Tokens): number {
   return ((tokens.input - tokens.cached) * input + tokens.cached * cached_input + tokens.output * output) / 1e6;
@@ -43,7 +46,7 @@ export function priceTable(calculate: typeof calcPrice): PriceTable {
   }
 
   function cardOf(model: string, seconds: number): Card | null {
-    const empty = OWN_BUILD.test(model) ? null : ask(model, { input: 0, cached: 0, output: 0 }, seconds);
+    const empty = mayBeListed(model) && ask(model, { input: 0, cached: 0, output: 0 }, seconds);
     if (!empty) return null;
     const rate = (input: number, cached: number, output: number): number => {
       const cost = ask(model, { input, cached, output }, seconds)?.total_price ?? Number.NaN;

@@ -4,7 +4,6 @@ import { contentText, type Reply } from "../../trace/chat.js";
 import { reasoningIn } from "../../trace/dialects/reasoning.js";
 import { readUsage } from "../../trace/dialects/usage.js";
 import { isRecord, type Json, type JsonObject, parseJson } from "../../trace/json.js";
-import { excessOf } from "../../trace/json-limits.js";
 import { stringOrNull, textOf, toolCallsOf } from "./loose-chat.js";
 import { reprToJson } from "./python-repr.js";
 import { count, faultOf, object, string } from "./shape.js";
@@ -33,7 +32,7 @@ export function basicEvent(record: JsonObject): BasicEvent | string {
 
 /** A chain's inputs or outputs, which some handlers pass through `str()` or `json.dumps`. */
 export function dataOf(value: Json | undefined): Json | undefined {
-  if (typeof value !== "string" || !value.startsWith("{") || excessOf(value)) return value;
+  if (typeof value !== "string" || !value.startsWith("{")) return value;
   return parseJson(reprToJson(value)) ?? value;
 }
 

@@ -1,5 +1,4 @@
 import { parseJson } from "../../trace/json.js";
-import { excessOf } from "../../trace/json-limits.js";
 
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", "\\": "\\", "'": "'", '"': '"' };
 const WORDS: Record<string, string> = { True: "true", False: "false", None: "null", "(": "[", ")": "]", ",)": "]" };
@@ -21,7 +20,7 @@ export function reprToJson(text: string): string {
     done = token.lastIndex;
   }
   json += text.slice(done);
-  return excessOf(json) || parseJson(json) === undefined ? text : json;
+  return parseJson(json) === undefined ? text : json;
 }
 
 /** The text of a `ToolMessage` that was logged with `str()`. Any other text comes back as it is. */

@@ -1,26 +1,33 @@
 // Reads the first keys of a line as the tracer writes it, without decoding or parsing the rest.
 import type { EventName } from "../../trace/events.js";
-import { Cursor, type Literal, literal } from "./cursor.js";
+import { isStep } from "../formats/check-event.js";
+import { Cursor } from "./cursor.js";
 import type { Line } from "./line.js";
+import { type Literal, literal, matches, viewOf } from "./literal.js";
+import { Names } from "./names.js";
 
 export const LINE_START = Buffer.from('{"step":');
 /** Node searches for fewer than eight bytes without building a table first. */
 const ANOTHER_START = LINE_START.subarray(0, 7);
 const STEP = literal(LINE_START.toString());
 const TIMESTAMP = literal(',"timestamp":');
-const EVENT = literal(',"event":"');
 const PAYLOAD = literal('","payload":');
 const HASH = literal('},"hash":"');
 const ENDED_WELL = literal('{"status":"ok"');
 const PAUSED = Buffer.from('"paused"');
+/** With the tail after it, this leaves room for every comparison that is made without asking. */
+const MIN_HEAD = 100;
 const ID_LENGTH = 36;
-const ID_SLOTS = 1024;
-const USUAL_TIME_LENGTH = "1800000000.000".length;
+const SECONDS_LENGTH = "1800000000".length;
+/** More digits may not add up exactly. */
+const MAX_TIME_LENGTH = "1800000000.00000".length;
+const COMMA = 44;
+const POINT = 46;
+const ZERO = 48;
 const CLOSE = 125;
 /** From the brace that closes the payload to the end of the line. */
 const TAIL_LENGTH = HASH.length + 64 + '"}'.length;
 
-/** The commonest first. */
 const NAMES: EventName[] = [
   "llm_start",
   "llm_end",
@@ -39,82 +46,95 @@ const NAMES: EventName[] = [
   "retriever_error",
   "chain_error",
 ];
-const EVENTS = NAMES.map((name) => ({ name, text: literal(`${name}","trace_id":"`) }));
+const EVENTS = new Array<{ name: EventName; text: Literal } | undefined>(256).fill(undefined);
+for (const name of NAMES) {
+  const text = `,"event":"${name}","trace_id":"`;
+  EVENTS[eventSlot(Buffer.from(text), 0)] = { name, text: literal(text) };
+}
+
+/** A number below 256 that differs for each of the names, given where the `event` key's comma is. */
+function eventSlot(bytes: Buffer, at: number): number {
+  return ((bytes[at + 10] as number) + 3 * (bytes[at + 16] as number) + 5 * (bytes[at + 22] as number)) & 255;
+}
 
 /** The head of the line last read. One object serves every line, since a large trace has millions. */
 export class LineHead {
   step = 0;
   event: EventName = "seal";
   traceId = "";
-  /** Stands at the payload's opening brace. */
+  /** Stands at the payload's opening brace, and ends after its closing one. */
   readonly cursor = new Cursor();
-  /** Where the payload's text begins, and one past its closing brace. */
   payloadStart = 0;
-  payloadEnd = 0;
+  readonly #ids = new Names();
   #timeAt = 0;
-  /** Recent ids by a hash of their first bytes, so that runs which take turns are not decoded on every line. */
-  readonly #ids = new Array<{ id: string; text: Literal } | undefined>(ID_SLOTS).fill(undefined);
+  #timeEnd = 0;
+
+  /** Like `read`, and false too for a line that holds a second line's start, which takes far longer to tell. */
+  readAlone(line: Line): boolean {
+    if (!this.read(line)) return false;
+    const next = line.bytes.indexOf(ANOTHER_START, this.payloadStart + 1);
+    return next < 0 || next >= line.end;
+  }
 
   /**
-   * False for a line that has to be parsed: one in another layout or of a rare event, one that looks cut off or holds
-   * a second line's start, and a run's end that may be a pause.
+   * False for a line that has to be parsed: one in another layout or of a rare event, one that looks cut off, and a
+   * run's end that may be a pause.
    */
-  read(line: Line): boolean {
-    const { bytes, end } = line;
+  read({ bytes, start, end }: Line): boolean {
     const { cursor } = this;
-    cursor.open(line);
-    if (!cursor.skip(STEP) || bytes[end - 1] !== CLOSE || !cursor.holds(end - TAIL_LENGTH, HASH)) return false;
-    this.step = cursor.number();
-    if (!cursor.skip(TIMESTAMP)) return false;
-    this.#timeAt = cursor.at;
-    cursor.at += USUAL_TIME_LENGTH;
-    if (!cursor.skip(EVENT)) {
-      cursor.at = this.#timeAt;
-      cursor.number();
-      if (!cursor.skip(EVENT)) return false;
+    if (bytes !== cursor.bytes) {
+      cursor.bytes = bytes;
+      cursor.view = viewOf(bytes);
     }
-    if (!this.#takeEvent() || !cursor.holds(cursor.at + ID_LENGTH, PAYLOAD)) return false;
-    if (!this.#takeId(bytes, cursor.at)) return false;
-    cursor.at += ID_LENGTH + PAYLOAD.length;
-    this.payloadStart = cursor.at;
-    this.payloadEnd = end - TAIL_LENGTH + 1;
-    const ends = this.event === "chain_end" || this.event === "chain_error";
-    if (ends && !cursor.holds(cursor.at, ENDED_WELL) && bytes.subarray(cursor.at, end).includes(PAUSED)) return false;
-    const next = bytes.indexOf(ANOTHER_START, cursor.at + 1);
-    return next < 0 || next >= end;
+    const { view } = cursor;
+    const tail = end - TAIL_LENGTH;
+    if (tail - start < MIN_HEAD || bytes[end - 1] !== CLOSE) return false;
+    if (!matches(view, start, STEP) || !matches(view, tail, HASH)) return false;
+    cursor.at = start + STEP.length;
+    const step = cursor.number();
+    if (!isStep(step) || !matches(view, cursor.at, TIMESTAMP)) return false;
+    const timeAt = cursor.at + TIMESTAMP.length;
+    let timeEnd = timeAt + SECONDS_LENGTH;
+    while (timeEnd < timeAt + MAX_TIME_LENGTH && bytes[timeEnd] !== COMMA) timeEnd++;
+    const event = EVENTS[eventSlot(bytes, timeEnd)];
+    if (!event || !matches(view, timeEnd, event.text)) return false;
+    const idEnd = timeEnd + event.text.length + ID_LENGTH;
+    const id = idEnd < tail && matches(view, idEnd, PAYLOAD) && this.#ids.at(bytes, view, idEnd - ID_LENGTH, idEnd);
+    if (!id) return false;
+    this.step = step;
+    this.event = event.name;
+    this.traceId = id;
+    this.#timeAt = timeAt;
+    this.#timeEnd = timeEnd;
+    this.payloadStart = cursor.at = idEnd + PAYLOAD.length;
+    cursor.end = tail + 1;
+    return (event.name !== "chain_end" && event.name !== "chain_error") || !this.#mayBePause();
   }
 
   /** NaN where it is no plain number. Most lines are never asked. */
   timestamp(): number {
-    const { cursor } = this;
-    const { at } = cursor;
-    cursor.at = this.#timeAt;
-    const value = cursor.number();
-    const isWhole = cursor.holds(cursor.at, EVENT);
-    cursor.at = at;
-    return isWhole ? value : Number.NaN;
+    const { bytes } = this.cursor;
+    const end = this.#timeEnd;
+    let value = 0;
+    let scale = 0;
+    for (let at = this.#timeAt; at < end; at++) {
+      const digit = (bytes[at] as number) - ZERO;
+      if (digit >= 0 && digit <= 9) {
+        value = value * 10 + digit;
+        scale *= 10;
+      } else if (bytes[at] === POINT && scale === 0) scale = 1;
+      else return Number.NaN;
+    }
+    return value / (scale || 1);
   }
 
-  #takeEvent(): boolean {
-    for (const { name, text } of EVENTS) {
-      if (!this.cursor.skip(text)) continue;
-      this.event = name;
-      return true;
-    }
-    return false;
+  /** The payload's text. */
+  payload(): string {
+    return this.cursor.bytes.toString("utf8", this.payloadStart, this.cursor.end);
   }
 
-  #takeId(bytes: Buffer, at: number): boolean {
-    let slot = 0;
-    for (let offset = 0; offset < 4; offset++) slot = (slot * 31 + (bytes[at + offset] as number)) % ID_SLOTS;
-    let known = this.#ids[slot];
-    if (!known || !this.cursor.holds(at, known.text)) {
-      const id = bytes.toString("latin1", at, at + ID_LENGTH);
-      if (!/^[\w-]+$/.test(id)) return false;
-      known = { id, text: this.cursor.literal(ID_LENGTH) };
-      this.#ids[slot] = known;
-    }
-    this.traceId = known.id;
-    return true;
+  #mayBePause(): boolean {
+    const { bytes, view, at, end } = this.cursor;
+    return !matches(view, at, ENDED_WELL) && bytes.subarray(at, end).includes(PAUSED);
   }
 }

@@ -10,7 +10,7 @@ export interface Parsed {
   record: JsonObject;
 }
 
-export interface ParsedLine {
+interface ParsedLine {
   /** One object, but for a line that was glued to another. */
   objects: Parsed[];
   problem: string | null;
@@ -48,13 +48,16 @@ function parse(bytes: Buffer): Parsed | string | null {
   // trim() also takes off a byte order mark.
   const text = bytes.toString().trim();
   if (text === "") return null;
-  const excess = excessOf(text);
-  if (excess) return `The line ${excess}.`;
   const record = parseJson(text);
-  if (record === undefined && /": (?:NaN|-?Infinity)[,}]/.test(text)) {
-    return "The line has NaN or Infinity, which JSON does not allow. Write null in its place.";
-  }
-  if (record === undefined) return "The line is cut off or is not JSON.";
+  if (record === undefined) return whyNotJson(text);
   if (!isRecord(record)) return "The line is not a JSON object.";
   return isUtf8(bytes) ? { text, record } : "The line is not UTF-8. Save the file as UTF-8.";
+}
+
+function whyNotJson(text: string): string {
+  const excess = excessOf(text);
+  if (excess) return `The line ${excess}.`;
+  return /": (?:NaN|-?Infinity)[,}]/.test(text)
+    ? "The line has NaN or Infinity, which JSON does not allow. Write null in its place."
+    : "The line is cut off or is not JSON.";
 }

@@ -2,14 +2,13 @@
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import type { EventName, EventOf, TraceEvent } from "../../trace/events.js";
 import { type JsonObject, parseJson } from "../../trace/json.js";
-import { excessOf } from "../../trace/json-limits.js";
 import type { Run } from "../../trace/run.js";
 import { RunFolder } from "../../trace/run-folder.js";
 import { eventFault } from "../formats/check-event.js";
 
 /** An event around the text of a payload, or undefined for a damaged one. */
 export function eventOf<Name extends EventName>(event: Name, step: number, text: string): EventOf<Name> | undefined {
-  const record = { step, timestamp: 0, event, trace_id: "", payload: excessOf(text) ? null : parseJson(text) };
+  const record = { step, timestamp: 0, event, trace_id: "", payload: parseJson(text) };
   return eventFault(record as JsonObject) ? undefined : (record as EventOf<Name>);
 }
 

@@ -3,8 +3,6 @@ import { type EventOf, FORMAT_VERSION, type IdRange, type StoredMessage } from "
 import { newRun } from "../../trace/new-run.js";
 import type { RunDetails } from "../../trace/outline.js";
 import type { Harness } from "../../trace/run.js";
-import { literal } from "../lines/cursor.js";
-import type { Line } from "../lines/line.js";
 import type { LineHead } from "../lines/line-head.js";
 import { eventOf, foldAlone } from "./fold-payloads.js";
 import { Remembered } from "./remembered.js";
@@ -13,7 +11,8 @@ import { skimAnswer, skipHarness } from "./skim-payloads.js";
 const BLANK = newRun("", "trace");
 const HEADER = `{"run":{"format":${FORMAT_VERSION},"model":null`;
 const NO_HARNESS = `,"harness":${JSON.stringify({ prompt: null, tools: null, limits: null, git_commit: null })}`;
-const NO_LABELS = literal('}},"hash":"');
+/** All that follows the harness where a run has no labels. */
+const NO_LABELS = "}}".length;
 const TOOLS = Buffer.from('],"tools":[');
 const NO_MESSAGES = '{"model":null,"exact":true,"messages":[';
 /** The tracer repeats a shorter answer in `chain_end`. */
@@ -40,11 +39,11 @@ export class DetailSkimmer {
   readonly #harnesses = new Remembered<Harness | undefined>();
 
   /** The cursor stands after the header's `model`. */
-  begin({ cursor, payloadEnd }: LineHead, { bytes }: Line): OpenDetails | undefined {
-    const from = cursor.at;
+  begin({ cursor }: LineHead): OpenDetails | undefined {
+    const { bytes, at: from, end } = cursor;
     const stated = skipHarness(cursor) && this.#stated.of(bytes, from, cursor.at, statedIn);
     if (!stated) return undefined;
-    const labels = cursor.skip(NO_LABELS) ? BLANK : this.#labels.of(bytes, cursor.at, payloadEnd, labelsIn);
+    const labels = end - cursor.at === NO_LABELS ? BLANK : this.#labels.of(bytes, cursor.at, end, labelsIn);
     if (!labels) return undefined;
     const { tags, task_id, trial, reward } = labels;
     const { harness } = stated;
@@ -53,13 +52,14 @@ export class DetailSkimmer {
   }
 
   /** The tools are remembered apart, since they stay the same where a prompt or a chat's history does not. */
-  request(open: OpenDetails, { cursor, payloadStart, payloadEnd }: LineHead, { bytes }: Line): boolean {
+  request(open: OpenDetails, { cursor, payloadStart }: LineHead): boolean {
     const { stated } = open;
     if (!stated) return true;
+    const { bytes, end } = cursor;
     const hasTools = cursor.skipToNext(TOOLS);
-    const split = hasTools ? cursor.at - TOOLS.length : payloadEnd;
+    const split = hasTools ? cursor.at - TOOLS.length : end;
     const readTools = (text: string): Harness | undefined => harnessIn(NO_MESSAGES + text, stated);
-    const offer = hasTools ? this.#offers.of(bytes, split, payloadEnd, readTools, stated) : stated.harness;
+    const offer = hasTools ? this.#offers.of(bytes, split, end, readTools, stated) : stated.harness;
     const readPrompt = (text: string): Harness | undefined => {
       const harness = harnessIn(hasTools ? `${text}]}` : text, stated);
       return harness && offer && hasTools ? { ...harness, tools: offer.tools } : harness;
@@ -70,17 +70,17 @@ export class DetailSkimmer {
     return harness !== undefined;
   }
 
-  reply(open: OpenDetails, { step, payloadStart, payloadEnd }: LineHead, { bytes }: Line): void {
-    if (payloadEnd - payloadStart <= LONG_REPLY) return;
-    open.longReply = { step, bytes: Buffer.from(bytes.subarray(payloadStart, payloadEnd)) };
+  reply(open: OpenDetails, { step, payloadStart, cursor: { bytes, end } }: LineHead): void {
+    if (end - payloadStart <= LONG_REPLY) return;
+    open.longReply = { step, bytes: Buffer.from(bytes.subarray(payloadStart, end)) };
   }
 
   /** The cursor stands after the `status`. */
-  end({ details, longReply }: OpenDetails, head: LineHead, { bytes }: Line): boolean {
-    const { event, step, cursor, payloadStart, payloadEnd } = head;
-    details.final_output = (event === "chain_end" && skimAnswer(cursor, payloadEnd)) || null;
+  end({ details, longReply }: OpenDetails, head: LineHead): boolean {
+    const { event, step, cursor } = head;
+    details.final_output = (event === "chain_end" && skimAnswer(cursor)) || null;
     if (details.final_output !== null) return true;
-    const end = eventOf(event as "chain_end", step, bytes.toString("utf8", payloadStart, payloadEnd));
+    const end = eventOf(event as "chain_end", step, head.payload());
     const from = end?.payload.output_from;
     if (from !== undefined && from !== longReply?.step) return false;
     const run = from && longReply ? foldAlone(eventOf("llm_end", from, String(longReply.bytes)), end) : foldAlone(end);

@@ -3,7 +3,8 @@
 import type { Reply, Usage } from "../../trace/chat.js";
 import { FORMAT_VERSION, RUN_STATUSES, type RunStatus } from "../../trace/events.js";
 import type { DecisionOutline } from "../../trace/outline.js";
-import { type Cursor, type Literal, literal } from "../lines/cursor.js";
+import type { Cursor } from "../lines/cursor.js";
+import { type Literal, literal } from "../lines/literal.js";
 
 const HEADER = literal(`{"run":{"format":${FORMAT_VERSION}`);
 const LABELS = ["root", "name", "run_id"].map((key) => literal(`,"${key}":"`));
@@ -20,12 +21,13 @@ const HARNESS = literal(',"harness":{');
 const COMMIT = Buffer.from(',"git_commit');
 const [NO_COMMIT, SOME_COMMIT] = [literal('commit":null}'), literal('commit":"')];
 const [ANSWER, STATE] = [literal(',"output":"'), literal(',"outputs":')];
+const NULL = literal('ns":null');
 const BYTES = literal(',"bytes":');
 const [INPUT, OUTPUT, CACHED, REASONING] = [
-  countOf(',"usage":{"input_tokens":'),
-  countOf(',"output_tokens":'),
-  countOf(',"cached_tokens":'),
-  countOf(',"reasoning_tokens":'),
+  literal(',"usage":{"input_tokens":'),
+  literal(',"output_tokens":'),
+  literal(',"cached_tokens":'),
+  literal(',"reasoning_tokens":'),
 ];
 /** From a reply's model to the end of its payload. */
 const [MIN_REPLY_TAIL, MAX_REPLY_TAIL] = [96, 300];
@@ -61,14 +63,13 @@ export function skimRequest(cursor: Cursor, started_at: number): SkimmedDecision
   return { type: "llm_decision", model, started_at, inside_step, reply: null, scripted };
 }
 
-/** The `start` of an end event, or NaN. */
+/** The `start` of an end event, or -1. */
 export function skimStart(cursor: Cursor): number {
-  return cursor.skip(START) ? cursor.number() : Number.NaN;
+  return cursor.skip(START) ? cursor.number() : -1;
 }
 
-/** `end` is one past the brace that closes the payload. */
-export function skimReply(cursor: Cursor, end: number): Pick<Reply, "model" | "usage"> | undefined {
-  if (!cursor.skipToLast(MODEL, end - MIN_REPLY_TAIL, end - MAX_REPLY_TAIL)) return undefined;
+export function skimReply(cursor: Cursor): Pick<Reply, "model" | "usage"> | undefined {
+  if (!cursor.skipToLast(MODEL, MIN_REPLY_TAIL, MAX_REPLY_TAIL)) return undefined;
   const model = cursor.name();
   const usage: Usage = {
     input_tokens: count(cursor, INPUT),
@@ -76,12 +77,12 @@ export function skimReply(cursor: Cursor, end: number): Pick<Reply, "model" | "u
     cached_tokens: count(cursor, CACHED),
     reasoning_tokens: count(cursor, REASONING),
   };
-  return model !== undefined && cursor.at + "}}".length === end ? { model, usage } : undefined;
+  return model !== undefined && cursor.at + "}}".length === cursor.end ? { model, usage } : undefined;
 }
 
-/** The `decision` of an `agent_action`, or NaN. */
+/** The `decision` of an `agent_action`, or -1. */
 export function skimDecision(cursor: Cursor): number {
-  return cursor.skip(DECISION) ? cursor.number() : Number.NaN;
+  return cursor.skip(DECISION) ? cursor.number() : -1;
 }
 
 export function skimStatus(cursor: Cursor): RunStatus | undefined {
@@ -89,14 +90,14 @@ export function skimStatus(cursor: Cursor): RunStatus | undefined {
 }
 
 /** The `output` that follows a status, where the run ended without an error. */
-export function skimAnswer(cursor: Cursor, end: number): string | undefined {
+export function skimAnswer(cursor: Cursor): string | undefined {
   const answer = cursor.skip(ANSWER) ? cursor.string() : undefined;
-  return cursor.at + "}".length === end || cursor.skip(STATE) ? answer : undefined;
+  return cursor.at + "}".length === cursor.end || cursor.skip(STATE) ? answer : undefined;
 }
 
-/** The `bytes` of a seal, or NaN. */
-export function skimSize(cursor: Cursor, end: number): number {
-  return cursor.skipToLast(BYTES, end - BYTES.length, cursor.at) ? cursor.number() : Number.NaN;
+/** The `bytes` of a seal, or -1. */
+export function skimSize(cursor: Cursor): number {
+  return cursor.skipToLast(BYTES, BYTES.length, cursor.end) ? cursor.number() : -1;
 }
 
 function nameOrNull(cursor: Cursor, named: Literal, unnamed: Literal): string | null | undefined {
@@ -104,14 +105,11 @@ function nameOrNull(cursor: Cursor, named: Literal, unnamed: Literal): string | 
   return cursor.skip(unnamed) ? null : undefined;
 }
 
-function countOf(key: string): { given: Literal; absent: Literal } {
-  return { given: literal(key), absent: literal(`${key}null`) };
-}
-
 /** Where the key is not next, the cursor is sent to where nothing matches. */
-function count(cursor: Cursor, { given, absent }: ReturnType<typeof countOf>): number | null {
-  if (cursor.skip(absent)) return null;
-  const value = cursor.skip(given) ? cursor.number() : Number.NaN;
-  if (!Number.isFinite(value)) cursor.at = -1;
-  return value;
+function count(cursor: Cursor, key: Literal): number | null {
+  const value = cursor.skip(key) ? cursor.number() : undefined;
+  if (value !== undefined && value >= 0) return value;
+  cursor.at -= NULL.length - "null".length;
+  if (value === undefined || !cursor.skip(NULL)) cursor.at = cursor.end;
+  return null;
 }
