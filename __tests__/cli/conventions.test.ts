@@ -1,5 +1,5 @@
 // What holds for every command.
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
 import { cli } from "../support/cli.js";
@@ -98,4 +98,44 @@ test("an audit of several runs checks each one's lines, and its report names the
 test("a label that holds a comma is still found", async () => {
   const log = { task_id: "读取，总结", messages: [{ role: "user", content: "你好" }] };
   expect(await json("list", `${scratch({ "a.jsonl": JSON.stringify(log) })} --task-id 读取，总结`)).toHaveLength(1);
+});
+
+test.concurrent.each([
+  "list",
+  "explain",
+  "explain --step 1",
+  "compare",
+  "audit --markdown",
+  "whatif --system x --json",
+])("%s applies redact_patterns to another program's log", async (words) => {
+  const cwd = newProject(join(folder, "config"));
+  const settings = readFileSync(join(cwd, "agent_settings.toml"), "utf8");
+  const messages = ["user", "assistant"].map((role) => ({ role, content: "工号 EMP-123456" }));
+  writeFileSync(join(cwd, "s.toml"), settings.replace("[tracing]", "[tracing]\nredact_patterns = ['EMP-\\d+']"));
+  writeFileSync(join(cwd, "log.jsonl"), JSON.stringify({ model: "gpt-4o", messages }));
+  const { stdout } = await typed(`${words} log.jsonl --config s.toml`, cwd);
+  expect(stdout).toContain("redacted");
+  expect(stdout).not.toContain("EMP-1");
+});
+
+test.concurrent.each(["run --agent agent.mjs", "replay", "check"])(
+  "%s keeps an agent's logging out of --json",
+  async (line) => {
+    const cwd = newProject(folder);
+    appendFileSync(join(cwd, "agent.mjs"), 'console.log("Connected.");');
+    appendFileSync(join(cwd, "config/benchmarks.toml"), 'agent = "agent.mjs"');
+    const [name, ...words] = line.split(" ");
+    const { stdout, stderr } = await call(name, `${words.join(" ")} --json`, cwd);
+    expect([typeof JSON.parse(stdout), stderr]).toEqual(["object", expect.stringContaining("Connected.")]);
+  },
+);
+
+test.concurrent("a command that an agent keeps from ending says so", async () => {
+  const cwd = newProject(folder);
+  const untilWarned = `const timer = setInterval(() => process.listenerCount("SIGINT") > 1 && clearInterval(timer), 50);`;
+  appendFileSync(join(cwd, "agent.mjs"), untilWarned);
+  expect(await call("replay", "", cwd)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("left something open"),
+  });
 });

@@ -6,6 +6,7 @@ import { messageOf } from "../../errors/message-of.js";
 import { checkBlocks } from "../../report/check-blocks.js";
 import { toJunit } from "../../report/junit.js";
 import { makeFolder } from "../../settings/make-folder.js";
+import { hostAgent } from "../host-agent.js";
 import { interruptSignal } from "../interrupt.js";
 import {
   addBenchmarkOptions,
@@ -35,7 +36,7 @@ export function define(command: Command): void {
     .option("--junit <file>", "also write JUnit XML");
   addMarkdownOption(addJsonOption(addConcurrencyOption(command)));
   examples(command, "check --update", "check", "check --offline --junit check.xml");
-  command.action(async (file: string | undefined, options: Options) => {
+  hostAgent(command).action(async (file: string | undefined, options: Options) => {
     const { checkBenchmarks } = await import("../../testing/check/check.js");
     const progress = progressLine();
     const result = await checkBenchmarks({

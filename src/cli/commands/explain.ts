@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { explainRun, explainStep } from "../../analysis/explain-run.js";
-import { redact } from "../../report/redact.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { print, printJson, stdoutTerminal } from "../output.js";
@@ -18,10 +17,10 @@ export function define(command: Command): void {
     const settings = settingsOf(command);
     const run = await oneRun(traces, options, settings);
     if (options.step === undefined) {
-      const chain = await explainRun(run, { settings, redactor: { text: redact } });
+      const chain = await explainRun(run, { settings });
       return options.json ? printJson(chain) : print(formatChain(chain, stdoutTerminal()));
     }
-    const step = await explainStep(run, options.step, { settings, redactor: { text: redact } });
+    const step = await explainStep(run, options.step, { settings });
     const { formatStep } = await import("../../report/story/format-step.js");
     return options.json ? printJson(step) : print(formatStep(step, stdoutTerminal()));
   });

@@ -1,12 +1,11 @@
 import type { Command } from "commander";
 import { listedRun, runTotals } from "../../analysis/chain/run-summary.js";
 import { loadPricer, type Pricer } from "../../analysis/cost/pricer.js";
-import { redactFacts } from "../../analysis/redact-run.js";
+import { redactFacts, redactorOf } from "../../analysis/redact-run.js";
 import { matchesFilter, needsOf, outlineMatches, type RunFilter } from "../../analysis/run-filter.js";
 import { type Keep, skimRuns } from "../../read/skim/skim-runs.js";
 import { formatList, type ListRow, listRow } from "../../report/format-list.js";
 import { type JsonRow, JsonRows, jsonArray } from "../../report/list-json.js";
-import { redact } from "../../report/redact.js";
 import type { Settings } from "../../settings/settings.js";
 import type { RunDetails, RunOutline } from "../../trace/outline.js";
 import { addFilterOptions } from "../filter-options.js";
@@ -76,6 +75,7 @@ async function* batchesOf<Row>(
   rows: Rows<Row>,
 ): AsyncGenerator<Row[]> {
   const needs = needsOf(options);
+  const redactor = redactorOf({ settings });
   const rowOf = async (run: RunOutline, details: RunDetails | undefined): Promise<Row> =>
     rows.of(run, await loadPricer(run, { settings }), details);
   const keep: Keep<Row> = {
@@ -86,7 +86,7 @@ async function* batchesOf<Row>(
     },
     ofRun(run) {
       if (!matchesFilter(run, options)) return null;
-      const shown = redactFacts(run, { redactor: { text: redact } });
+      const shown = redactFacts(run, { redactor });
       return rowOf(shown, shown);
     },
   };

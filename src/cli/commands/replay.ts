@@ -4,6 +4,7 @@ import { formatReplay } from "../../report/format-replay.js";
 import { formatChain } from "../../report/story/format-chain.js";
 import { addEditOptions, type EditOptions, editsOf } from "../edit-options.js";
 import { withExperimentSettings } from "../experiment-settings.js";
+import { hostAgent } from "../host-agent.js";
 import { interruptSignal, STOPPED } from "../interrupt.js";
 import { type AgentOptions, addAgentOptions, addTraceOptions, examples, type TraceOptions } from "../options.js";
 import { print, printJson, printProblem, printProgress, stdoutTerminal } from "../output.js";
@@ -24,7 +25,7 @@ export function define(command: Command): void {
     .option("--model <key>", "a model from the settings (default: the recorded one)")
     .option("--live-tools", "execute tools instead of giving their recorded results");
   examples(addEditOptions(command), "replay --agent agent.mjs", 'replay --run 3f2a --from 3 --result 2="No such file"');
-  command.action(async (traces: string[], options: Options) => {
+  hostAgent(command).action(async (traces: string[], options: Options) => {
     const { agent, root, from, model, liveTools } = options;
     const edits = editsOf(options);
     const settings = settingsOf(command);

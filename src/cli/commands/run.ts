@@ -11,6 +11,7 @@ import { modelText, totalsText } from "../../report/story/format-chain.js";
 import { formatProgress } from "../../report/story/format-progress.js";
 import { Lines } from "../../report/story/lines.js";
 import type { Settings } from "../../settings/settings.js";
+import { hostAgent } from "../host-agent.js";
 import { interruptSignal, STOPPED } from "../interrupt.js";
 import {
   type AgentOptions,
@@ -44,7 +45,7 @@ export function define(command: Command): void {
     'run "Which model is the default?"',
     'run "Refund order 7" --agent agent.mjs --model claude,gpt --repeat 3',
   );
-  command.action(async (words: string[], { model: models, ...options }: Options) => {
+  hostAgent(command).action(async (words: string[], { model: models, ...options }: Options) => {
     const setup = { ...options, config: settingsOf(command), signal: interruptSignal() };
     const isMatrix = (models?.length ?? 1) * (options.repeat ?? 1) > 1 || options.markdown;
     const task = words.join(" ");
