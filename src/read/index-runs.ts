@@ -58,8 +58,11 @@ async function indexFile(
     const source = index.addInput(await Input.open(file, pipe));
     reading: for await (const lines of source.input.lines()) {
       if (!named && !LOG_NAME.test(file) && source.input.opening !== "{") return;
-      for (const problem of index.addLines(source, lines)) {
-        if (problems.push(problem) >= MAX_STRANGE_LINES && index.recognised === before) break reading;
+      for (const line of lines) {
+        const message = index.addLine(source, line);
+        if (!message) continue;
+        problems.push({ file, line: line.number, message });
+        if (index.recognised === before && problems.length >= MAX_STRANGE_LINES) break reading;
       }
       if (index.recognised > before) for (const problem of problems.splice(0)) report(problem);
       await afterChunk?.();

@@ -6,11 +6,11 @@ import { eventFault, isStep, refuseNewerFormat } from "./formats/check-event.js"
 import { kindOf } from "./formats/kind-of.js";
 import { messageLogStart } from "./formats/message-run.js";
 import { secondsOf } from "./formats/time.js";
+import { mayBeGlued } from "./lines/glued.js";
 import type { Input } from "./lines/input.js";
 import type { Line } from "./lines/line.js";
 import { LineHead } from "./lines/line-head.js";
 import { parseLine } from "./lines/parse-line.js";
-import type { ReadProblem } from "./problems.js";
 import { RunTable } from "./run-table.js";
 import type { Skimmer } from "./skim/skimmer.js";
 
@@ -28,6 +28,8 @@ export class RunIndex {
   readonly table = new RunTable();
   /** The rows of the runs that paused. */
   readonly paused = new Set<number>();
+  /** The positions of the lines that were parsed because another may be glued to them. */
+  readonly glued = new Set<number>();
   /** How many lines, or objects, were recognised. */
   recognised = 0;
   readonly #head = new LineHead();
@@ -49,31 +51,22 @@ export class RunIndex {
     return indexed;
   }
 
-  /** Adds a batch of lines, and gives what is wrong with them as far as this pass can see. */
-  *addLines(source: IndexedInput, lines: Line[]): Generator<ReadProblem> {
-    const { table } = this;
+  /** Returns what is wrong with the line, as far as this pass can see. */
+  addLine(source: IndexedInput, line: Line): string | null {
+    const position = source.start + line.offset;
+    source.end = position + 1;
     const head = this.#head;
-    const skimmed = this.#skimmer?.addLines(lines, source.start);
-    for (let at = 0; at < lines.length; at++) {
-      const line = lines[at] as Line;
-      const position = source.start + line.offset;
-      source.end = position + 1;
-      const run = skimmed?.runs[at];
-      // The seal has vouched for this line's length, so no other line is glued to it.
-      if (run?.last) {
-        const { trace_id, started_at } = run.outline;
-        if (run.row < 0) run.row = this.#traced(trace_id, position, line.number);
-        if (table.takeStep(run.row, skimmed?.steps[at] as number, position)) table.setStart(run.row, started_at);
-        this.recognised++;
-      } else if (head.readAlone(line)) {
-        const row = this.#traced(head.traceId, position, line.number);
-        if (table.takeStep(row, head.step, position)) table.setStart(row, secondsOf(head.timestamp()));
-        this.recognised++;
-      } else {
-        const message = this.#parse(source, line, position);
-        if (message) yield { file: source.input.file, line: line.number, message };
-      }
+    if (!head.read(line)) return this.#parse(source, line, position);
+    if (mayBeGlued(head.cursor)) {
+      this.glued.add(position);
+      return this.#parse(source, line, position);
     }
+    const known = this.table.ids.length;
+    const row = this.#traced(head.traceId, position, line.number);
+    if (this.table.takeStep(row, head.step, position)) this.table.setStart(row, secondsOf(head.timestamp()));
+    this.#skimmer?.add(row, row === known, head, line.end - line.start, position);
+    this.recognised++;
+    return null;
   }
 
   #parse(source: IndexedInput, line: Line, position: number): string | null {
@@ -108,7 +101,7 @@ export class RunIndex {
       const { trace_id, step, event, payload } = record;
       if (typeof trace_id !== "string" || !isStep(step)) return eventFault(record);
       const row = this.#traced(trace_id, position, line);
-      table.markParsed(row);
+      this.#skimmer?.drop(row);
       if (table.takeStep(row, step, position)) table.setStart(row, secondsOf(record.timestamp));
       const ends = event === "chain_end" || event === "chain_error";
       if (ends && isRecord(payload) && payload.status === "paused") this.paused.add(row);

@@ -27,7 +27,7 @@ export async function* linesOfRuns(
   wanted: Iterable<IndexedRun>,
   report: OnProblem,
 ): AsyncGenerator<RunLines> {
-  const gatherer = new Gatherer(wanted, report);
+  const gatherer = new Gatherer(wanted, index.glued, report);
   for (const source of index.inputs) {
     const next = gatherer.upcoming;
     if (gatherer.idle && !(next && next.first < source.end)) continue;
@@ -65,6 +65,7 @@ const NONE: RunLines[] = [];
 
 class Gatherer {
   readonly #wanted: Iterator<IndexedRun, undefined>;
+  readonly #glued: Set<number>;
   readonly #report: OnProblem;
   readonly #head = new LineHead();
   readonly #open = new Map<string, RunLines>();
@@ -74,7 +75,8 @@ class Gatherer {
   readonly #unnamed = new Map<string, RunLines>();
   upcoming: IndexedRun | undefined;
 
-  constructor(wanted: Iterable<IndexedRun>, report: OnProblem) {
+  constructor(wanted: Iterable<IndexedRun>, glued: Set<number>, report: OnProblem) {
+    this.#glued = glued;
     this.#wanted = wanted[Symbol.iterator]();
     this.upcoming = this.#wanted.next().value;
     this.#report = report;
@@ -99,8 +101,9 @@ class Gatherer {
       if (run.kind !== "trace") this.#unnamed.set(run.kind, gathered);
     }
     if (this.idle) return NONE;
-    this.#take(file, line);
-    const ended = this.#ending.get(position) ?? NONE;
+    this.#take(file, line, position);
+    const ended = this.#ending.get(position);
+    if (!ended) return NONE;
     this.#ending.delete(position);
     for (const whole of ended) {
       this.#open.delete(whole.run.id);
@@ -109,8 +112,8 @@ class Gatherer {
     return ended;
   }
 
-  #take(file: string, line: Line): void {
-    const plain = this.#head.readAlone(line);
+  #take(file: string, line: Line, position: number): void {
+    const plain = this.#head.read(line) && !this.#glued.has(position);
     if (plain && !this.#open.has(this.#head.traceId)) return;
     const { objects, problem } = parseLine(line);
     // The first pass parsed every other line, and has reported it.

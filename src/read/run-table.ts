@@ -16,7 +16,7 @@ export interface IndexedRun {
 
 const KINDS: Run["source"][] = ["trace", "basic", "messages"];
 // Every step from LOW to HIGH has been seen.
-const [KIND, STARTED, FIRST, FIRST_LINE, LAST, LOW, HIGH, PARSED, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+const [KIND, STARTED, FIRST, FIRST_LINE, LAST, LOW, HIGH, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7];
 const NO_TIME = -1;
 
 /** A row of numbers for each run, in the order of their first lines. A million objects would fill a small heap. */
@@ -50,14 +50,8 @@ export class RunTable {
     this.#set(row, STARTED, time ?? NO_TIME);
   }
 
-  /** Notes that the run has a line which a skimmer cannot have seen. */
-  markParsed(row: number): void {
-    this.#set(row, PARSED, 1);
-  }
-
-  /** Whether a skimmer that followed the run from one position to the other has seen all of it. */
-  isCovered(row: number, first: number, last: number): boolean {
-    return this.#get(row, FIRST) === first && this.#get(row, LAST) === last && this.#get(row, PARSED) === 0;
+  lastOf(row: number): number {
+    return this.#get(row, LAST);
   }
 
   setLast(row: number, position: number): void {

@@ -94,7 +94,7 @@ const turn = fc.record({
   text,
   scripted: fc.constantFrom(undefined, undefined, undefined, true),
   nested: fc.boolean(),
-  end: fc.constantFrom(...Array(12).fill("llm_end"), "llm_error", "twice", "none"),
+  end: fc.constantFrom(...Array(12).fill("llm_end"), "llm_error", "refused", "twice", "none"),
   next: fc.constantFrom("tool", "tool", "retriever", "action", "custom", "nothing", "nothing", "lone action"),
 });
 const plan = fc.record({
@@ -130,6 +130,7 @@ function linesOf({ task, model, stated, tags, metadata, answer, turns, status, l
     const start = write("llm_start", { model, exact: true, scripted, parent, messages, tools: offered });
     const reply = { start, generations: [text], model: served ?? undefined, usage };
     if (end === "llm_error") write(end, { ...reply, error });
+    else if (end === "refused") write("llm_error", { start, usage, error });
     else if (end !== "none") write("llm_end", reply);
     if (end === "twice") write("llm_end", { start, generations: [] });
     if (next === "tool" || next === "retriever")
@@ -153,6 +154,10 @@ const DAMAGE = {
   move: (lines, at, other) => lines.toSpliced(at, 1).toSpliced(other % lines.length, 0, lines[at]),
   cut: (lines, at, other) => lines.with(at, lines[at].slice(0, other)),
   glue: (lines, at, other) => lines.toSpliced(at, 2, lines[at].slice(0, other) + (lines[at + 1] ?? "")),
+  glueToSameLength(lines, at) {
+    const next = lines[at + 1] ?? "";
+    return lines.toSpliced(at, 2, lines[at].slice(0, Math.max(0, lines[at].length - next.length)) + next);
+  },
   insert: (lines, at, other) => lines.with(at, `${lines[at].slice(0, other)}"${lines[at].slice(other)}`),
   retype: (lines, at) => lines.with(at, lines[at].replace(/"(start|exact|tool|status)":/, '"$1":[],"was":')),
   respace: (lines, at) => lines.with(at, lines[at].replace(":", ": ")),
@@ -234,6 +239,12 @@ test.each(["45", "四十五".repeat(400)])(
     expect(JSON.parse((await cli(["explain", file, "--json"])).stdout)).toMatchObject(listed);
   },
 );
+
+test("a run whose model call failed is listed without being parsed", async () => {
+  const { model, callbacks, file } = await traced(() => ({ status: 400, body: {} }));
+  await expect(createAgent({ model }).invoke({ messages: "hi" }, { callbacks })).rejects.toThrow("400");
+  expect(await skim(file, true)).toEqual({ parsed: 0, result: await parse(file, true) });
+});
 
 test("--json prints a run of any size on one line, escapes what a terminal obeys, and takes --limit", async () => {
   const outputs = ["dropped", "\u009b2J\u202e", "长".repeat(100_000), ...Array(3).fill("x".repeat(100_000))];

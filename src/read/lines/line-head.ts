@@ -2,13 +2,11 @@
 import type { EventName } from "../../trace/events.js";
 import { isStep } from "../formats/check-event.js";
 import { Cursor } from "./cursor.js";
+import { LINE_START } from "./glued.js";
 import type { Line } from "./line.js";
 import { type Literal, literal, matches, viewOf } from "./literal.js";
 import { Names } from "./names.js";
 
-export const LINE_START = Buffer.from('{"step":');
-/** Node searches for fewer than eight bytes without building a table first. */
-const ANOTHER_START = LINE_START.subarray(0, 7);
 const STEP = literal(LINE_START.toString());
 const TIMESTAMP = literal(',"timestamp":');
 const PAYLOAD = literal('","payload":');
@@ -68,13 +66,6 @@ export class LineHead {
   readonly #ids = new Names();
   #timeAt = 0;
   #timeEnd = 0;
-
-  /** Like `read`, and false too for a line that holds a second line's start, which takes far longer to tell. */
-  readAlone(line: Line): boolean {
-    if (!this.read(line)) return false;
-    const next = line.bytes.indexOf(ANOTHER_START, this.payloadStart + 1);
-    return next < 0 || next >= line.end;
-  }
 
   /**
    * False for a line that has to be parsed: one in another layout or of a rare event, one that looks cut off, and a

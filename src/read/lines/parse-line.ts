@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { isRecord, type JsonObject, parseJson } from "../../trace/json.js";
 import { excessOf } from "../../trace/json-limits.js";
+import { LINE_START } from "./glued.js";
 import { type Line, MAX_LINE_BYTES } from "./line.js";
-import { LINE_START } from "./line-head.js";
 
 export interface Parsed {
   /** The object as it stands in the file, without the white space around it. */

@@ -53,6 +53,7 @@ export function skipHarness(cursor: Cursor): boolean {
 
 export interface SkimmedDecision extends DecisionOutline {
   scripted: boolean;
+  finished: boolean;
 }
 
 export function skimRequest(cursor: Cursor, started_at: number): SkimmedDecision | undefined {
@@ -60,7 +61,7 @@ export function skimRequest(cursor: Cursor, started_at: number): SkimmedDecision
   if (model === undefined || !(cursor.skip(EXACT) || cursor.skip(INEXACT))) return undefined;
   const scripted = cursor.skip(SCRIPTED);
   const inside_step = cursor.skip(PARENT) ? cursor.number() : null;
-  return { type: "llm_decision", model, started_at, inside_step, reply: null, scripted };
+  return { type: "llm_decision", model, started_at, inside_step, reply: null, scripted, finished: false };
 }
 
 /** The `start` of an end event, or -1. */

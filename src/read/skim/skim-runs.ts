@@ -20,15 +20,15 @@ export async function* skimRuns<Kept>(paths: string[], keep: Keep<Kept>, report:
   const skimmer = new Skimmer(keep.detailed);
   const index = new RunIndex(skimmer);
   const { table } = index;
-  const sealed: { row: number; first: number; position: number; kept: Kept | null }[] = [];
+  const sealed: { row: number; position: number; kept: Kept | null }[] = [];
   await indexRuns(paths, report, index, async () => {
-    for (const { row, first, last, outline, more } of skimmer.sealed.splice(0)) {
-      const kept = table.isCovered(row, first, last) ? await keep.ofOutline(outline, more?.details) : undefined;
-      if (kept !== undefined) sealed.push({ row, first, position: last, kept });
+    for (const { row, position, outline, details } of skimmer.sealed.splice(0)) {
+      const kept = await keep.ofOutline(outline, details);
+      if (kept !== undefined) sealed.push({ row, position, kept });
     }
   });
 
-  const skimmed = sealed.filter(({ row, first, position }) => table.isCovered(row, first, position));
+  const skimmed = sealed.filter(({ row, position }) => position === table.lastOf(row));
   const isSkimmed = new Uint8Array(table.ids.length);
   for (const { row } of skimmed) isSkimmed[row] = 1;
   let next = 0;

@@ -1,9 +1,8 @@
 // Outlines runs during the first pass. It vouches only for a run whose lines are all there, in order, in the tracer's
 // own layout and of the size that the seal states. Any other is left to be parsed.
-import { leadingDecision, modelOf, type RunOutline } from "../../trace/outline.js";
+import { leadingDecision, modelOf, type RunDetails, type RunOutline } from "../../trace/outline.js";
 import { isSeconds } from "../formats/time.js";
-import type { Line } from "../lines/line.js";
-import { LineHead } from "../lines/line-head.js";
+import type { LineHead } from "../lines/line-head.js";
 import { eventOf } from "./fold-payloads.js";
 import { DetailSkimmer, type OpenDetails } from "./skim-details.js";
 import {
@@ -17,88 +16,65 @@ import {
   skimStatus,
 } from "./skim-payloads.js";
 
-interface SkimmedRun {
+interface OpenRun {
+  row: number;
   outline: RunOutline;
   /** By the `step` of their `llm_start`. */
   decisions: (SkimmedDecision | undefined)[];
   more: OpenDetails | undefined;
   lines: number;
   bytes: number;
-  /** The position of its first line, and that of its seal or else 0. A run with other lines is more than its outline. */
-  first: number;
-  last: number;
-  /** For the index to fill in. */
+}
+
+interface Skimmed {
   row: number;
+  /** That of its seal. A run with a later line is more than its outline. */
+  position: number;
+  outline: RunOutline;
+  details: RunDetails | undefined;
 }
 
-/** For each line of a batch, the run that it was added to, if any, and its step. */
-interface Owners {
-  runs: (SkimmedRun | undefined)[];
-  steps: Int32Array;
-}
-
-/** Runs that never end must not fill the heap. The oldest past this many are left to be parsed. */
-const MAX_OPEN = 2000;
+/** Runs that never end must not fill the heap, so one is left to be parsed once this many others have begun. */
+const MAX_OPEN = 8192;
 const TOOL_CALL = { type: "tool_call" } as const;
 
 export class Skimmer {
   /** The runs that have been sealed, for the caller to take away. */
-  readonly sealed: SkimmedRun[] = [];
-  readonly #head = new LineHead();
-  /** Entries are emptied, not deleted: a Map's discarded tables would keep every run alive until a full collection. */
-  #open = new Map<string, SkimmedRun | undefined>();
+  readonly sealed: Skimmed[] = [];
+  /** By row, going round. */
+  readonly #open = new Array<OpenRun | undefined>(MAX_OPEN).fill(undefined);
   readonly #details: DetailSkimmer | undefined;
 
   constructor(detailed: boolean) {
     this.#details = detailed ? new DetailSkimmer() : undefined;
   }
 
-  /** `start` is the position of the lines' file. */
-  addLines(lines: Line[], start: number): Owners {
-    const head = this.#head;
-    const runs = new Array<SkimmedRun | undefined>(lines.length);
-    const steps = new Int32Array(lines.length);
-    let run: SkimmedRun | undefined;
-    for (let at = 0; at < lines.length; at++) {
-      const line = lines[at] as Line;
-      if (!head.read(line)) continue;
-      const position = start + line.offset;
-      if (head.step === 1) run = this.#begin(head, line, position);
-      else {
-        if (run?.outline.trace_id !== head.traceId) run = this.#open.get(head.traceId);
-        if (run && !this.#follow(run, head, line, position)) run = undefined;
-      }
-      const goesOn = head.step > 1 && run?.last === 0;
-      if (!goesOn) this.#setOpen(head.traceId, run);
-      runs[at] = run;
-      steps[at] = head.step;
+  /** Takes the line of `size` bytes that `head` has just read. `isFirst` says that its run has had no other. */
+  add(row: number, isFirst: boolean, head: LineHead, size: number, position: number): void {
+    if (isFirst) this.#open[row % MAX_OPEN] = this.#begin(row, head);
+    const run = this.#open[row % MAX_OPEN];
+    if (run?.row !== row) return;
+    const isNext = head.step === ++run.lines;
+    if (isNext && head.event !== "seal" && (isFirst || (apply(run, head) && this.#addDetails(run, head)))) {
+      run.bytes += size;
+      return;
     }
-    return { runs, steps };
+    this.drop(row);
+    if (isNext && head.event === "seal" && skimSize(head.cursor) === run.bytes) this.#seal(run, position);
   }
 
-  #setOpen(id: string, run: SkimmedRun | undefined): void {
-    this.#open.set(id, run?.last === 0 ? run : undefined);
-    if (this.#open.size > 2 * MAX_OPEN) this.#open = new Map([...this.#open].filter(([, one]) => one).slice(-MAX_OPEN));
+  /** Gives up on a run. */
+  drop(row: number): void {
+    if (this.#open[row % MAX_OPEN]?.row === row) this.#open[row % MAX_OPEN] = undefined;
   }
 
-  /** Returns whether the run is still whole. */
-  #follow(run: SkimmedRun, head: LineHead, line: Line, position: number): boolean {
-    if (run.last > 0 || head.step !== ++run.lines) return false;
-    if (head.event !== "seal") {
-      run.bytes += line.end - line.start;
-      return apply(run, head) && this.#addDetails(run, head);
-    }
-    if (skimSize(head.cursor) !== run.bytes) return false;
-    const { outline } = run;
-    const first =
-      outline.model === null && leadingDecision(outline.steps.filter((step) => step.type === "llm_decision"));
-    if (first) outline.model = modelOf(first);
-    run.last = position;
-    this.sealed.push(run);
-    return true;
+  #seal({ row, outline, more }: OpenRun, position: number): void {
+    const first = leadingDecision(outline.steps.filter((step) => step.type === "llm_decision"));
+    if (first) outline.model ??= modelOf(first);
+    this.sealed.push({ row, position, outline, details: more?.details });
   }
 
-  #begin(head: LineHead, line: Line, first: number): SkimmedRun | undefined {
+  #begin(row: number, head: LineHead): OpenRun | undefined {
     const timestamp = head.timestamp();
     const header = head.event === "chain_start" && isSeconds(timestamp) && skimHeader(head.cursor);
     if (!header) return undefined;
@@ -114,11 +90,11 @@ export class Skimmer {
       ended_at: null,
       steps: [],
     };
-    return { outline, decisions: [], more, lines: 1, bytes: line.end - line.start, first, last: 0, row: -1 };
+    return { row, outline, decisions: [], more, lines: 0, bytes: 0 };
   }
 
   /** Returns whether the event could be followed. */
-  #addDetails({ more }: SkimmedRun, head: LineHead): boolean {
+  #addDetails({ more }: OpenRun, head: LineHead): boolean {
     if (!more || !this.#details) return true;
     if (head.event === "llm_start") return this.#details.request(more, head);
     if (head.event === "chain_end" || head.event === "chain_error") return this.#details.end(more, head);
@@ -128,7 +104,7 @@ export class Skimmer {
 }
 
 /** Returns whether the event could be followed. */
-function apply({ outline, decisions }: SkimmedRun, head: LineHead): boolean {
+function apply({ outline, decisions }: OpenRun, head: LineHead): boolean {
   const { event, step, cursor } = head;
   switch (event) {
     case "llm_start": {
@@ -139,11 +115,14 @@ function apply({ outline, decisions }: SkimmedRun, head: LineHead): boolean {
       decisions[step] = decision;
       return true;
     }
-    case "llm_end": {
+    case "llm_end":
+    case "llm_error": {
       const decision = decisions[skimStart(cursor)];
-      if (decision?.reply !== null) return false;
-      decision.reply = skimReply(cursor) ?? parsedReply(head);
-      return decision.reply !== null;
+      if (decision?.finished !== false) return false;
+      const reply = (event === "llm_end" && skimReply(cursor)) || parsedReply(event, head);
+      decision.reply = reply ?? null;
+      decision.finished = true;
+      return reply !== undefined;
     }
     case "tool_start":
     case "retriever_start":
@@ -159,11 +138,12 @@ function apply({ outline, decisions }: SkimmedRun, head: LineHead): boolean {
       return status !== undefined && isSeconds(outline.ended_at);
     }
     default:
-      return event !== "chain_start" && event !== "llm_error";
+      return event !== "chain_start";
   }
 }
 
-function parsedReply(head: LineHead): SkimmedDecision["reply"] {
-  const payload = eventOf("llm_end", head.step, head.payload())?.payload;
-  return payload ? { model: payload.model ?? null, usage: payload.usage ?? null } : null;
+/** Null for a call that failed before any reply, and undefined for a damaged payload. */
+function parsedReply(event: "llm_end" | "llm_error", head: LineHead): SkimmedDecision["reply"] | undefined {
+  const payload = eventOf(event, head.step, head.payload())?.payload;
+  return payload && (payload.generations ? { model: payload.model ?? null, usage: payload.usage ?? null } : null);
 }
