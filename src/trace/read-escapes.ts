@@ -6,24 +6,24 @@ export interface Unescaped {
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
 
-/** The text with one layer of JSON escapes read, wherever they stand; null where it has none. */
-export function readEscapes(escaped: string): Unescaped | null {
-  const text = escaped.includes("\\") ? escaped.replace(ESCAPE, (code) => JSON.parse(`"${code}"`)) : escaped;
+/** The text with one layer of JSON escapes read, or those that `pattern` finds; null where it has none. */
+export function readEscapes(escaped: string, pattern = ESCAPE): Unescaped | null {
+  const text = escaped.includes("\\") ? escaped.replace(pattern, (code) => JSON.parse(`"${code.slice(-6)}"`)) : escaped;
   if (text.length === escaped.length) return null;
   let origins: Uint32Array | undefined;
   return {
     text,
     origin(offset) {
-      origins ??= originsIn(escaped, text.length);
+      origins ??= originsIn(escaped, pattern, text.length);
       return origins[offset] as number;
     },
   };
 }
 
-function originsIn(escaped: string, length: number): Uint32Array {
+function originsIn(escaped: string, pattern: RegExp, length: number): Uint32Array {
   const origins = new Uint32Array(length + 1);
   let [at, extra] = [0, 0];
-  for (const { index, 0: code } of escaped.matchAll(ESCAPE)) {
+  for (const { index, 0: code } of escaped.matchAll(pattern)) {
     for (; at + extra <= index; at++) origins[at] = at + extra;
     extra += code.length - 1;
   }

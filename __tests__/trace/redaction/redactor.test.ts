@@ -55,6 +55,16 @@ const MARKED = [
   "密钥=«abc123»",
   "my password is «hunter2», thanks",
   "**Password:** «hunter2»",
+  "账号 admin 密码 «hunter2x9»",
+  "密码是：«abc123»。",
+  "密码＝«abc123»",
+  "密码：　『«芝麻开门»』",
+  "DB_PASSWORD=«密码abc密码123»",
+  "password: «a1;b=2»",
+  "password:\t«hunter2»",
+  "password: |\r\n  «line one\r\n  line two»\r\nuser: app",
+  'const apiKey =\n    "«abc123»";',
+  "curl -X POST \\\n  -ubob:«hunter» localhost",
 ];
 
 describe("built-in rules", () => {
@@ -96,6 +106,9 @@ describe("built-in rules", () => {
     'input("Password: ") or {"label":"Password:","next":"x"}',
     '{"password": {"type": "string"}}',
     "PWD=/home/app",
+    "密码 8-20 位，密码 sha256 加密",
+    'def load() -> PrivateKey:\n    """Reads it."""',
+    "usage: login --token TOKEN --secret NAME=VALUE",
     "http://localhost:8080/users/a@b.test",
     "Basic economy and Bearer tokens",
     "密码：不能为空，密码是必填项",
@@ -112,6 +125,16 @@ describe("built-in rules", () => {
       expect(redact(`a b\n${key}\nthe end`)).toBe(`a b\n${REDACTED}\nthe end`);
       expect(redact(JSON.stringify({ pem: key, n: 1 }))).toBe(JSON.stringify({ pem: REDACTED, n: 1 }));
     }
+  });
+
+  test("read names and signs that Python or Gson wrote as escapes", () => {
+    expect(redact(String.raw`{"\u5bc6\u7801": 123456}`)).toBe(String.raw`{"\u5bc6\u7801": "[redacted]"}`);
+    expect(redact(String.raw`"\u5bc6\u7801\uff1aabc123\uff0c"`)).toBe(String.raw`"\u5bc6\u7801\uff1a[redacted]\uff0c"`);
+    expect(redact(String.raw`"DB_PASSWORD\u003dab\u00261"`)).toBe(String.raw`"DB_PASSWORD\u003d[redacted]"`);
+  });
+
+  test("take a word too long for a variable as the secret, and so read it once", () => {
+    expect(redact(`x token是${"a".repeat(170)}`.repeat(2))).toBe("x token是[redacted] token是[redacted]");
   });
 
   test("turn a numeric password into a JSON string", () => {

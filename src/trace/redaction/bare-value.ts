@@ -13,7 +13,12 @@ export interface Naming {
 
 /** Enough of a value to judge it by. Reading no further keeps the work linear. */
 const HEAD_LENGTH = 160;
-const WORD_END = /[\s`\u3000-\u303f\uff00-\uffef]|\\{1,16}[nrt"']|["'](?![A-Za-z\d])|<\/|[&;,][\w .-]{1,40}[=:]/g;
+const QUOTE_OR_ESCAPE = String.raw`\\{1,16}[nrt"']|["'](?![A-Za-z\d])`;
+const WORD_END = new RegExp(String.raw`[\s\x60\u3000-\u303f\uff00-\uffef]|${QUOTE_OR_ESCAPE}|</`, "g");
+/** Inside a line, as in a query or a connection string, the next field ends a value too. */
+const FIELD_END = new RegExp(String.raw`${WORD_END.source}|[&;,][\w .-]{1,40}[=:]`, "g");
+/** In an env file, only a space, a Chinese stop or the end of an enclosing string ends a value. */
+const ENV_VALUE_END = new RegExp(String.raw`[\s\x60。，；）]|${QUOTE_OR_ESCAPE}`, "g");
 const LINE_END = /[\r\n]|\\{1,16}[nr]|\\{0,16}"(?![\w-])(?<!=\\{0,16}")|'(?!\w)| #/g;
 const AT_LINE_END = /[ \t]{0,80}(?:$|[\r\n#]|\\+[nr]|\\*"|[\u3000-\u303f\uff00-\uffef])/y;
 const SCHEME = /(?:bearer|basic|token|bot|apikey|negotiate|ntlm) +/iy;
@@ -37,8 +42,6 @@ const REFERENCE = /^(?:\$[{(]|\{\{|<[\w -]+>|-{2}|(?:~|\.\.?)\/|\/[a-z]+(?:\/|\s
 const MASKED = /^\*{4,}[\w-]{0,4}(?:$|\s)/;
 /** A structure, a regular expression or a YAML tag. */
 const SYNTAX = /^(?:[{([]|\/[\w-]{0,20}[\^[\\(]|[!&*][a-z_]+\s)/;
-/** In an env file, only a space or the end of an enclosing string ends a value. */
-const ENV_VALUE_END = /[\s`\u3000-\u303f\uff00-\uffef]|\\{1,16}[nrt"']|["'](?![A-Za-z\d])/g;
 const ENV_NAME = /^[A-Z\d_]+$/;
 const IDENTIFIER = /^[!_$]*[A-Za-z][A-Za-z_$]*(?:\$\d+)?$/;
 
@@ -48,18 +51,21 @@ export function bareValue(text: string, index: number, naming: Naming): Span[] {
   const isEnvLine = naming.form === "tight" && naming.startsLine && ENV_NAME.test(naming.name);
   if (head.startsWith(REDACTED) || REFERENCE.test(head) || (!isEnvLine && SYNTAX.test(head))) return [];
   if (MASKED.test(head)) return [];
-  const wordEnd = isEnvLine ? ENV_VALUE_END : WORD_END;
+  const isYamlLine = naming.form === "colon" && naming.startsLine && text[index - 1] === " ";
+  const wordEnd = isEnvLine ? ENV_VALUE_END : isYamlLine ? WORD_END : FIELD_END;
   const word = head.slice(0, nextIndex(wordEnd, head, 0));
   const isCookie = naming.kind === "cookie" && /^[\w.-]+=[^=>]/.test(head);
   if (isCookie || /^(?:Digest|OAuth|AWS4-\S+) \w+=/.test(head))
     return [{ start, end: nextIndex(LINE_END, text, start) }];
   // In a Chinese sentence no space ends the value.
-  const ownWord = /^[!-~]/.test(word) ? word.replace(/[\u4e00-\u9fff].*/, "") : word;
+  const ownWord = isEnvLine ? word : word.replace(/[\u4e00-\u9fff].*/, "");
   const value = ownWord.replace(/[,;:.)\]}>]{1,8}$/, "");
-  if (!/[A-Za-z\d]/.test(value) || !/^[!-~]/.test(value) || KEYWORD.test(value)) return [];
+  if (!/[A-Za-z\d]/.test(value) || !(isEnvLine || /^[!-~]/.test(value)) || KEYWORD.test(value)) return [];
   if (EXPRESSION.test(ownWord) && (!isEnvLine || /^(?:os|process)\./.test(ownWord))) return [];
   if (!isSecretValue(value, naming.kind)) return [];
-  const end = ownWord.length === HEAD_LENGTH ? nextIndex(wordEnd, text, start) : start + value.length;
+  // No variable or word is this long.
+  if (ownWord.length === HEAD_LENGTH) return [{ start, end: nextIndex(wordEnd, text, start) }];
+  const end = start + value.length;
   if (/^-?[\d.]+$/.test(value)) return isSecretNumber(value, naming.kind) ? [{ start, end }] : [];
   const isPhrase = naming.kind === "password" && naming.form === "colon" && naming.startsLine;
   if (isPhrase && !PROSE.test(value) && /^[^\s"'\\]+(?: [A-Za-z\d]+){1,12}(?:$|[\r\n]|\\+n)/.test(head)) {

@@ -13,14 +13,15 @@ const NAME_BEFORE = new RegExp(
   "y",
 );
 const LINE_START = /(?<=(?:^|[\r\n]|\\[nr]|: ?\\*")[ \t]{0,40}(?:- |export )?)/y;
-/** The rest of `:=` or `=>`, a type annotation, spaces and a string prefix. */
-const LEAD = /(?:[=>]|\*\*(?= ))?(?: ?[A-Za-z&]{3,12} ?= ?(?=\\*["']))?[ \t]{0,40}(?:[brfu](?=\\*["']))?/y;
+/** The rest of `:=`, `=>` or 是：, a type annotation, a line break before a string, spaces and a string prefix. */
+const LEAD =
+  /(?:[=>]|\*\*(?= )|(?<=[是为])[:：])?(?: ?[A-Za-z&]{3,12} ?= ?(?=\\*["']))?(?:(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n) {1,40}(?=\\*["'](?!\\*["'])))?(?:[ \t\u00a0\u3000]|\\{1,8}t){0,40}(?:[brfu](?=\\*["']))?/y;
 /** After `"Password: "` the quote closes a string, where it seems to open one. */
 const AFTER_STRING =
   /[)\]};,:]{0,20}(?:$|\s|\\+n|\.\w+\()|[)\]};,:]{1,20}\\*["'{[]|[,+](?:\s|[\w$.]{1,40}(?:[,);]|\+\\*["']))/y;
 const LIST_GAP = /[[,](?:\s|\\+n){0,80}/y;
 const BLOCK_SCALAR =
-  /[|>][+-]?(?:\r?\n|\\{1,8}n)( {1,40})((?:[^\r\n\\"]{1,8192}(?:(?:\r?\n|\\{1,8}n)\1(?=\S))?){1,200})/y;
+  /[|>][+-]?((?:\r?\n|(?:\\{1,8}r)?\\{1,8}n) {1,40})((?:(?:[^\r\n\\"]{1,8192}|\\{1,8}[^\s\\nr"])(?:\1(?=\S))?){1,1000})/y;
 const JSON_NUMBER = /-?\d{1,200}(?=\s{0,40}(?:[,}]|\\+n))/y;
 
 function namingAt(text: string, nameEnd: number, form: Naming["form"]): Naming | undefined {
@@ -33,7 +34,13 @@ function findAssigned(text: string, cue: RegExpExecArray): Span[] {
   const [, gap = "", nameQuote = ""] = cue;
   const sign = text[cue.index - 1] ?? "";
   const lead = matchAt(LEAD, text, cue.index)?.[0] ?? "";
-  const form = "是为".includes(sign) ? "prose" : sign !== "=" ? "colon" : gap + lead === "" ? "tight" : "spaced";
+  const form = "是为".includes(sign)
+    ? "prose"
+    : !"=＝".includes(sign)
+      ? "colon"
+      : gap + lead === ""
+        ? "tight"
+        : "spaced";
   const naming = namingAt(text, cue.index - 1 - gap.length, form);
   const isTernary =
     sign === ":" && /^ $/.test(gap) && /\? \S+ :$/.test(text.slice(Math.max(0, cue.index - 80), cue.index));
@@ -95,25 +102,31 @@ function findElement(_: string, cue: RegExpExecArray): Span[] {
 
 export const NAMED_VALUE_RULES: Rule[] = [
   {
-    anchors: ":=：是为",
-    cue: String.raw`${AFTER_NAME}(?<=${NAME_ENDING}((?:(${QUOTE})\]?|\*\*)?[ \t]{0,40})[^])(?!:|(?<==)=)`,
+    anchors: ":=：＝是为",
+    cue: String.raw`${AFTER_NAME}(?<=${NAME_ENDING}((?:(${QUOTE})\]?|\*\*)?[ \t\u3000]{0,40})[^])(?!(?<=[:=]):|(?<==)=)`,
     find: findAssigned,
   },
   // A name and a value as two fields, as in Kubernetes, HAR files and XML attributes.
   {
     anchors: ":=",
-    cue: String.raw`(?<=[e"'][^])(?<=(?:[Nn]ame|[Kk]ey)(?:${QUOTE})?[:=] ?(?:${QUOTE})?([\w.-]{0,48}${NAME_ENDING})(?:${QUOTE})?,?(?:\s|\\{1,8}n){0,40}(?:${QUOTE})?[Vv]alue(?:${QUOTE})?[^]) ?`,
+    cue: String.raw`(?<=[e"'][^])(?<=(?:[Nn]ame|[Kk]ey)(?:${QUOTE})?[:=] ?(?:${QUOTE})?([\w.-]{0,48}${NAME_ENDING})(?:${QUOTE})?,?(?:\s|\\{1,8}[nr]){0,40}(?:${QUOTE})?[Vv]alue(?:${QUOTE})?[^]) ?`,
     find: findAfter("tight"),
   },
   {
     anchors: "-",
-    cue: String.raw`(?<![\w-]-)-((?!no-)[\w-]{0,40}${NAME_ENDING})(?: |${QUOTE}, ?(?=${QUOTE}))(?![A-Z_]+\b|(?:to|or|and|is|flag|option)\b)`,
+    cue: String.raw`(?<![\w-]-)-((?!no-)[\w-]{0,40}${NAME_ENDING})(?: |${QUOTE}, ?(?=${QUOTE}))(?![A-Z_][A-Z_=/-]{0,60}(?![\w!@%^*+~$#?=/-]|\\{1,8}[/u])|(?:to|or|and|is|flag|option)(?![^\s.,;:)"']))`,
     find: findAfter("tight"),
   },
   { anchors: "w", cue: "ord is:? (?<=([Pp]assword) is:? )", find: findAfter("prose") },
+  // Chinese needs no sign between a name and its value, so the value must look like a password.
+  {
+    anchors: "密",
+    cue: String.raw`[码碼](?<=(..)) ?(?=\w[!-~]{7})(?=[!-~]{0,30}\d)(?=[!-~]{0,30}[a-z])`,
+    find: findAfter("prose"),
+  },
   {
     anchors: "<",
-    cue: String.raw`([\w:.-]{0,40}${NAME_ENDING})(?: [^<>]{0,200})?>(?:<!\[CDATA\[)?([^<]{1,8192}?)(?=(?:\]\]>)?<\\?/)`,
+    cue: String.raw`([\w:.-]{0,40}${NAME_ENDING})(?: [^<>]{0,200})?>(?:<!\[CDATA\[)?([^<]{1,8192}?)(?=(?:\]\]>)?<\\{0,8}/)`,
     find: findElement,
   },
 ];

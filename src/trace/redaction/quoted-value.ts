@@ -1,8 +1,8 @@
 import { matchAt, nextIndex, type Span } from "./rule.js";
 
-const OPENING = /(\\{0,15})("""|'''|["'`“‘「])/y;
-const CLOSERS: Record<string, string> = { "“": "”", "‘": "’", "「": "」" };
-const QUOTE_OR_LINE_END = /["'`“”‘’「」\r\n]/g;
+const OPENING = /(\\{0,15})("""|'''|["'`“‘「『【＂])/y;
+const CLOSERS: Record<string, string> = { "“": "”", "‘": "’", "「": "」", "『": "』", "【": "】" };
+const QUOTE_OR_LINE_END = /["'`“”‘’「」『』【】＂\r\n]/g;
 
 /** The inside of the string literal that opens at `index`, and where the literal ends. It may be cut off. */
 export function quotedValue(text: string, index: number): (Span & { after: number }) | undefined {

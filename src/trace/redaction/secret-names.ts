@@ -7,11 +7,11 @@ import { REDACTED } from "./rule.js";
  */
 export type SecretKind = "password" | "token" | "cookie" | "key";
 
-const ENDINGS = "password passwd passphrase passcode pass pwd secret token key authorization auth cookie credential";
-const CHINESE_ENDINGS = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌";
+const ENDINGS = "pass(?:word|wd|phrase|code)?|pwd|secret|token|key|auth(?:orization)?|cookie|credential";
+export const CHINESE_ENDINGS = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌";
 
 /** How every secret name ends, in any case. The scan is case-sensitive, and Node 20 has no inline flags. */
-export const NAME_ENDING = `(?:(?:${ENDINGS.replace(/[a-z]/g, (c) => `[${c}${c.toUpperCase()}]`).replaceAll(" ", "|")})[sS]?|${CHINESE_ENDINGS})`;
+export const NAME_ENDING = `(?:(?:${ENDINGS.replace(/[a-z]/g, (c) => `[${c}${c.toUpperCase()}]`)})[sS]?|${CHINESE_ENDINGS})`;
 
 const HAS_ENDING = new RegExp(`$(?<=${NAME_ENDING})`, "y");
 const KINDS: [SecretKind | undefined, RegExp][] = [

@@ -7,7 +7,7 @@ const CUES: [anchors: string, cue: string][] = [
   // A password may hold an unescaped @ or /, which a port followed by a path must not be taken for.
   [
     ":",
-    String.raw`(?:\\?/){2}[^\s"'\\<>/:[]{0,128}:(?!\d{1,5}[/?#,]|\$\{)(${PART}{1,256}?)(?=@(?![^\s"'/?,@]{0,128}@|[\w/+-]{0,64}\w@)[\w[$/])`,
+    String.raw`(?:\\{0,8}/){2}[^\s"'\\<>/:[]{0,128}:(?!\d{1,5}[/?#,]|\$\{)(${PART}{1,256}?)(?=@(?![^\s"'/?,@]{0,128}@|[\w/+-]{0,64}\w@)[\w[$/])`,
   ],
   // A token in place of the user name.
   [":", String.raw`//([A-Za-z\d_-]{32,256})(?=@)`],
@@ -16,7 +16,10 @@ const CUES: [anchors: string, cue: string][] = [
     "=",
     String.raw`(?<=[?&;](?:key|sig|code|jwt|[Ss]ession_?[Ii]d|(?:X-\w{3,4}-)?[Ss]ignature)=)(?=[A-Za-z_-]{0,40}[\d%])([\w%+/=.~-]{16}[\w%+/=.~-]*)`,
   ],
-  ["-", String.raw`(?<=\s-)(?:u|-user) (?<=curl [^\n]{1,300})\\?["']?[\w.@-]{1,64}:(${PART}{1,256})`],
+  [
+    "-",
+    String.raw`(?<=\s-)(?:u ?|-user[ =])(?<=curl (?:[^\n]|(?<=\\\r?)\n){1,600})\\?["']?[\w.@-]{1,64}:(${PART}{1,256})`,
+  ],
   ["-", String.raw`(?<=\s-)p(?<=mysql\w{0,8} [^\n]{1,200})\\?["']?(${PART}{1,256})`],
   // Slack, Discord, Feishu and Telegram put the secret in the path.
   [
