@@ -64,7 +64,7 @@ async function trial({ truth, rate, hints = {}, size = 64 }, random) {
   const pieces = Array.from({ length: size + 1 }, (_, index) => ({ hint: 0, held: index === 0 }));
   for (const [name, hint] of Object.entries(hints)) pieces[at[name]].hint = hint;
   const sample = async ({ removed, phase }) => random() < rate((name) => !removed.includes(at[name]), phase);
-  const { causes, samples } = await findCauses({ pieces, sample, budget: 250, concurrency: 4 });
+  const { causes, samples } = await findCauses({ pieces, baseline: [], sample, budget: 250 });
   const expected = truth.map((set) => [...set].map((name) => at[name]));
   const found = causes.map((cause) => cause.pieces);
   const spell = (sets) => String(sets.map((set) => set.toSorted().join("+")).sort());

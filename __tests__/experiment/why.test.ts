@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "@jest/globals";
 import { tool } from "@langchain/core/tools";
 import { createAgent } from "langchain";
@@ -95,6 +95,32 @@ describe("why", () => {
       { notes },
     );
     expect(causesOf(await why(subject, { config }))).toEqual([['"tier":"gold"']]);
+  });
+
+  test('finds an "Action:" line of a document, which is no part of a text agent\'s frame', async () => {
+    const notes = "Lunch is at noon.\nAction: Ledgers must balance.\nParking is free.";
+    const { subject, config } = await recorded(byLedgers, { notes });
+    expect(causesOf(await why(subject, { config }))).toEqual([["Ledgers must balance."]]);
+  });
+
+  test("keeps to the concurrency", async () => {
+    const { subject, config, state } = await recorded(byLedgers);
+    let [inFlight, peak] = [0, 0];
+    state.decide = async (request) => {
+      peak = Math.max(peak, ++inFlight);
+      await new Promise((resolve) => setTimeout(resolve, 2));
+      inFlight--;
+      return byLedgers(request);
+    };
+    expect(await why(subject, { config, concurrency: 1 })).toMatchObject({ verdict: "cause" });
+    expect(peak).toBe(1);
+  });
+
+  test("half a line that a kill left in the findings file costs no sample", async () => {
+    const { subject, config, file } = await recorded(byLedgers);
+    writeFileSync(findingsFile(file), '{"format":1,"exper');
+    await why(subject, { config, budget: 3 });
+    expect((await why(subject, { config })).reused_samples).toBe(3);
   });
 
   test("follows the model's own quotation back to where it entered", async () => {
@@ -246,6 +272,14 @@ describe("whatif", () => {
       p_value: expect.closeTo(2 / 252, 6),
     });
     expect(state.executions).toBe(1);
+  });
+
+  test("an error of the caller's own is thrown, not passed off as no samples", async () => {
+    const { subject, config } = await recorded(byLedgers);
+    const onProgress = () => {
+      throw new Error("my bug");
+    };
+    await expect(whatif(subject, { config, drop: ["Parking"], samples: 1, onProgress })).rejects.toThrow("my bug");
   });
 
   test("a harmless edit is no change, and stores no key that a model says", async () => {

@@ -12,6 +12,8 @@ import type { Run } from "../trace/run.js";
 import { type Action, actionOf, actionText } from "./sampling/action.js";
 import { patternTest, sameAs } from "./sampling/same-decision.js";
 import { type ExperimentOptions, Sampler } from "./sampling/sampler.js";
+import { sum } from "./search/evidence.js";
+import type { Tally } from "./search/types.js";
 import { questionFor, type Subject, subjectOf } from "./subject.js";
 import { targetFor } from "./target.js";
 import { DEFAULT_SAMPLES, SIGNIFICANT } from "./whatif.js";
@@ -23,7 +25,7 @@ export interface SwapOptions extends ExperimentOptions {
   match?: string;
 }
 
-export interface SwapSide {
+interface SwapSide {
   trace_id: string;
   step: number;
   model: string;
@@ -90,13 +92,7 @@ export async function swapModels(first: Run, second: Run, options: SwapOptions =
     samples: taken[index]?.length ?? 0,
   }));
   const effectOf = (factor: "model" | "context"): number | null => {
-    const pooled = (level: number): Pick<Rate, "hits" | "samples"> =>
-      cells
-        .filter((cell) => cell[factor] === level)
-        .reduce((sum, cell) => ({ hits: sum.hits + cell.hits, samples: sum.samples + cell.samples }), {
-          hits: 0,
-          samples: 0,
-        });
+    const pooled = (level: number): Tally => sum(...cells.filter((cell) => cell[factor] === level));
     return pooled(1).samples > 0 ? fisherP(pooled(0), pooled(1)) : null;
   };
   const [p_model, p_context] = [effectOf("model"), effectOf("context")];

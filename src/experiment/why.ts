@@ -3,7 +3,6 @@ import { redactRun } from "../analysis/redact-run.js";
 import { rateOf } from "../analysis/statistics.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { loadSettings } from "../settings/load-settings.js";
-import { DEFAULT_CONCURRENCY } from "../settings/settings.js";
 import { type ChatRequest, isScriptedId } from "../trace/chat.js";
 import type { Finding, FoundCause } from "../trace/finding.js";
 import type { Run } from "../trace/run.js";
@@ -11,8 +10,9 @@ import { type Hint, hintsFor } from "./context/hints.js";
 import { type Piece, piecesOf, withoutPieces } from "./context/pieces.js";
 import { type Action, actionOf, choicesOf } from "./sampling/action.js";
 import { patternTest, sameAs } from "./sampling/same-decision.js";
-import { type ExperimentOptions, Sampler } from "./sampling/sampler.js";
-import { type Cause, findCauses, type Probe } from "./search/find-causes.js";
+import { type ExperimentOptions, type Question, Sampler } from "./sampling/sampler.js";
+import { findCauses } from "./search/find-causes.js";
+import type { Cause, Probe } from "./search/types.js";
 import { questionFor, subjectOf } from "./subject.js";
 import { targetFor } from "./target.js";
 
@@ -28,8 +28,7 @@ export interface WhyOptions extends ExperimentOptions {
 }
 
 export const DEFAULT_BUDGET = 250;
-/** Taken first, to see which arguments the model repeats. The search then counts them as its own. */
-const BASELINE_SAMPLES = 4;
+const HALF_BASELINE = 2;
 
 interface Miss {
   removed: readonly number[];
@@ -38,7 +37,7 @@ interface Miss {
 
 /** Finds the smallest pieces of context that cause a decision, by asking the model again without them. */
 export async function why(given: Run, options: WhyOptions = {}): Promise<Finding> {
-  const { match, budget = DEFAULT_BUDGET, concurrency = DEFAULT_CONCURRENCY } = options;
+  const { match, budget = DEFAULT_BUDGET } = options;
   const run = redactRun(given);
   const settings = loadSettings(options);
   const { step, reply, request, notes } = subjectOf(run, options.step);
@@ -59,23 +58,17 @@ export async function why(given: Run, options: WhyOptions = {}): Promise<Finding
   const hints = hintsFor(pieces, recorded, stated_reason);
 
   await sampler.announce([question], budget, reply.usage);
-  const baseline = await sampler.samples(question, Math.min(BASELINE_SAMPLES, budget));
+  const baseline = match === undefined ? await baselineOf(sampler, question, recorded, budget) : [];
   const test = match === undefined ? sameAs(recorded, baseline) : patternTest(match);
   const misses: Miss[] = [];
   async function sample({ removed, filler, phase }: Probe): Promise<boolean> {
-    const taken = phase === "anchor" && removed.length === 0 ? baseline.shift() : undefined;
-    const probe = (): ChatRequest =>
-      withoutPieces(
-        question.request,
-        removed.flatMap((index) => pieces[index] ?? []),
-        filler,
-      );
-    const action = taken ?? (await sampler.sample({ target, request: probe() }));
+    const gone = removed.flatMap((index) => pieces[index] ?? []);
+    const action = await sampler.sample({ target, request: withoutPieces(question.request, gone, filler) });
     const holds = test.holds(action);
     if (!holds && phase === "confirm") misses.push({ removed, action });
     return holds;
   }
-  const result = await findCauses({ pieces: hints, sample, budget, concurrency });
+  const result = await findCauses({ pieces: hints, baseline: baseline.map(test.holds), sample, budget });
   if (result.reason === "stopped" && !sampler.error) throw result.error;
 
   const finding: Finding = {
@@ -104,13 +97,18 @@ export async function why(given: Run, options: WhyOptions = {}): Promise<Finding
   return safe;
 }
 
+/** Shows how much of the decision the model repeats. If the first half repeats it all, the rest cannot change that. */
+async function baselineOf(sampler: Sampler, question: Question, recorded: Action, budget: number): Promise<Action[]> {
+  const first = await sampler.samples(question, Math.min(HALF_BASELINE, budget));
+  if (first.every(sameAs(recorded, []).holds)) return first;
+  return [...first, ...(await sampler.samples(question, Math.min(HALF_BASELINE, budget - first.length)))];
+}
+
 function foundCause(cause: Cause, pieces: Piece[], hints: Hint[], misses: Miss[]): FoundCause {
-  const own = cause.pieces
-    .toSorted((a, b) => a - b)
-    .flatMap((index) => {
-      const found = pieces[index]?.found;
-      return found ? { ...found, supplies: hints[index]?.supplies } : [];
-    });
+  const own = cause.pieces.flatMap((index) => {
+    const found = pieces[index]?.found;
+    return found ? { ...found, supplies: hints[index]?.supplies } : [];
+  });
   const lacking = misses.filter(({ removed }) => cause.pieces.some((index) => removed.includes(index)));
   return {
     text: own.map(({ text }) => text).join("\n"),

@@ -22,4 +22,32 @@ export const CASES = {
   weakened: { title: "Suppressor weakens it", ...one, rate: ([a, b]) => sharp(a) * (b ? 0.8 : 1) },
   overridden: { title: "It overrides a suppressor", ...one, rate: ([a, b]) => sharp(a || !b) },
   coin: { title: "Coin flip", rate: () => 0.5, causes: [] },
+  // The search's constants were not tuned on the cases below.
+  wide: {
+    title: "Both of two in 300 lines, 95% and 5%",
+    rate: ([a, b]) => (a && b ? 0.95 : 0.05),
+    causes: [[0, 1]],
+    count: 300,
+  },
+  retold: {
+    title: "The reason points at it, in Chinese, 85% and 15%",
+    ...one,
+    rate: ([a]) => (a ? 0.85 : 0.15),
+    cites: 0,
+    chinese: true,
+  },
+  steep: {
+    title: "Graded in 24 lines: 60 and 25 points",
+    ...one,
+    rate: ([a, b]) => 0.1 + 0.6 * a + 0.25 * b,
+    minor: [1],
+    count: 24,
+  },
+  lifted: {
+    title: "Overrides in 150 Chinese lines, 95% and 20%",
+    ...one,
+    rate: ([a, b]) => (a || !b ? 0.95 : 0.2),
+    count: 150,
+    chinese: true,
+  },
 };

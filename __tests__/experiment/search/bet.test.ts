@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { evidenceNeeded, FALSE_CLAIM_RATE, payoff } from "../../../src/experiment/search/bet.js";
+import { evidenceNeeded, payoff } from "../../../src/experiment/search/bet.js";
 
 test("no forecast gains on average where the piece does not raise the rate", () => {
   const chance = fc.integer({ min: 1, max: 99 }).map((percent) => percent / 100);
@@ -18,7 +18,7 @@ test("no forecast gains on average where the piece does not raise the rate", () 
   fc.assert(fair, { seed: 1, numRuns: 500 });
 });
 
-test("any number of tests together stay within the false-claim rate", () => {
+test("any number of tests together stay within a false-claim rate of 2%", () => {
   const shares = Array.from({ length: 1000 }, (_, index) => 1 / evidenceNeeded(index + 1));
-  expect(shares.reduce((a, b) => a + b)).toBeLessThan(FALSE_CLAIM_RATE);
+  expect(shares.reduce((a, b) => a + b)).toBeLessThan(0.02);
 });

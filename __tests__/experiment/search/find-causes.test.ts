@@ -1,16 +1,16 @@
 import { expect, test } from "@jest/globals";
-import type { Probe } from "../../../src/experiment/search/find-causes.js";
+import type { Probe } from "../../../src/experiment/search/types.js";
 import { lines, type Model, planted, search, setsOf, simulated } from "./planted.js";
 
 const certain = (...sets: number[][]) => planted(sets, 1, 0);
 
-test("begins with four full samples and reports only confirmation samples, with both fillers", async () => {
+test("begins with two full samples and reports only confirmation samples, with both fillers", async () => {
   const probes: Probe[] = [];
   const result = await search((has, probe) => {
     probes.push(probe);
     return Number(has(20));
   });
-  expect(probes.slice(0, 4)).toEqual(Array(4).fill({ removed: [], filler: 0, phase: "anchor" }));
+  expect(probes.slice(0, 2)).toEqual(Array(2).fill({ removed: [], filler: 0, phase: "anchor" }));
   const confirming = probes.filter(({ phase }) => phase === "confirm");
   const without = confirming.filter(({ removed }) => String(removed) === "20");
   expect(new Set(without.map(({ filler }) => filler))).toEqual(new Set([0, 1]));
@@ -55,13 +55,29 @@ test("finds a hinted line that matters only by overriding another", async () => 
   expect(setsOf(await search(model, { pieces: lines({ 9: 1 }) }))).toEqual([[9]]);
 });
 
+test("finds a line that only overrides another, wherever the two stand", async () => {
+  for (let cause = 1; cause <= 12; cause++) {
+    for (let other = 1; other <= 12; other++) {
+      const model: Model = (has) => Number(has(cause) || (other !== cause && !has(other)));
+      expect(setsOf(await search(model, { pieces: lines({}, 13) }))).toEqual([[cause]]);
+    }
+  }
+});
+
+test("counts samples that were taken before it as its own", async () => {
+  const probes: Probe[] = [];
+  const result = await search((_, probe) => Math.min(1, probes.push(probe)), { baseline: [true, false, true] });
+  expect(probes[0]?.removed).toHaveLength(64);
+  expect(result.samples).toBe(probes.length + 3);
+});
+
 test("tells a decision that does not come back from one that always does", async () => {
   expect(await search(() => 0)).toMatchObject({ verdict: "inconclusive", reason: "not_reproduced" });
   expect(await search(() => 1)).toMatchObject({ verdict: "no_cause", reason: "no_gap" });
 });
 
 test("copes with no piece, one piece and 20,000", async () => {
-  expect(await search(() => 1, { pieces: [] })).toMatchObject({ reason: "no_gap", samples: 4 });
+  expect(await search(() => 1, { pieces: [] })).toMatchObject({ reason: "no_gap", samples: 2 });
   expect(setsOf(await search(certain([0]), { pieces: lines({}, 1) }))).toEqual([[0]]);
   expect(setsOf(await search(certain([12345]), { pieces: lines({}, 20000) }))).toEqual([[12345]]);
 });
@@ -71,28 +87,29 @@ test.each([0, 3, 10, 20])("stops at a budget of %d and says so", async (budget) 
   expect(result).toMatchObject({ verdict: "inconclusive", reason: "budget", samples: budget });
 });
 
-test("asks the same probes whatever order the calls finish in, within the concurrency", async () => {
-  const run = async (concurrency: number) => {
+test("asks the same probes whatever order the calls finish in", async () => {
+  const run = async (lag: number) => {
     const answer = simulated(planted([[7, 50]]), 3);
     const probes: Probe[] = [];
-    let [inFlight, peak] = [0, 0];
     const sample = async (probe: Probe) => {
       const hit = answer(probe);
-      const delay = 20 - (probes.push(probe) % 4) * 5;
-      peak = Math.max(peak, ++inFlight);
+      const delay = (4 - (probes.push(probe) % 4)) * lag;
       for (let tick = 0; tick < delay; tick++) await Promise.resolve();
-      inFlight--;
       return hit;
     };
-    return { result: await search(() => 0, { sample, concurrency }), probes, peak };
+    return { result: await search(() => 0, { sample }), probes };
   };
-  expect(await run(4)).toEqual({ ...(await run(1)), peak: 4 });
+  expect(await run(5)).toEqual(await run(0));
 });
 
 test("on a failure, waits for the calls in flight and keeps what is confirmed", async () => {
-  const model = certain([5], [60]);
-  const { samples } = await search(model);
-  const answer = simulated(model, 0);
+  // One stray miss puts off the second cause's confirmation.
+  const withOneMiss = (): Model => {
+    let misses = 1;
+    return (has, { phase }) => Number(has(5) || (has(60) && (phase !== "confirm" || misses-- <= 0)));
+  };
+  const { samples } = await search(withOneMiss());
+  const answer = simulated(withOneMiss(), 0);
   const error = new Error("gateway down");
   let calls = 0;
   const sample = async (probe: Probe) => {
@@ -100,7 +117,7 @@ test("on a failure, waits for the calls in flight and keeps what is confirmed", 
     await new Promise(setImmediate);
     return answer(probe);
   };
-  const result = await search(model, { sample });
+  const result = await search(() => 0, { sample });
   expect(result).toMatchObject({ verdict: "cause", reason: "stopped", error, samples: calls - 1 });
   expect(setsOf(result)).toEqual([[5]]);
 });

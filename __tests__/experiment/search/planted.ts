@@ -1,9 +1,5 @@
-import {
-  findCauses,
-  type Probe,
-  type SearchOptions,
-  type SearchResult,
-} from "../../../src/experiment/search/find-causes.js";
+import { findCauses } from "../../../src/experiment/search/find-causes.js";
+import type { Probe, SearchOptions, SearchResult } from "../../../src/experiment/search/types.js";
 
 /** A simulated model: the chance of the decision, given which pieces are present. */
 export type Model = (has: (piece: number) => boolean, probe: Probe) => number;
@@ -28,7 +24,7 @@ export function simulated(model: Model, seed: number): SearchOptions["sample"] {
 
 export function search(model: Model, options: Partial<SearchOptions> = {}, seed = 0) {
   const sample = simulated(model, seed);
-  return findCauses({ pieces: lines(), sample, budget: 250, concurrency: 4, ...options });
+  return findCauses({ pieces: lines(), baseline: [], sample, budget: 250, ...options });
 }
 
 export function setsOf(result: SearchResult) {

@@ -10,8 +10,9 @@ const LINE = /[^\n]+\n*/g;
 /** A field with a plain value, or a string in a list. */
 const JSON_LEAF = /("(?:[^"\\]|\\.)*")(\s*:\s*)?("(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*|true|false|null)?,?\s*/g;
 const ESCAPED_LINE = /(?:[^\\]|\\[^n])+(?:\\n)*/g;
-/** A text agent's frame stays, or the model could not act at all. */
-const PROTOCOL = /^\s*(?:Action(?: Input)?:.*|(?:Thought|Observation|Question|Final Answer): ?)/s;
+/** A text agent's frame stays, or the model could not act at all. An "Action:" with no input after it is prose. */
+const PROTOCOL =
+  /[^\S\n]*(?:Action:[^\n]*\n\s*(?=Action Input:)|Action Input:[^\n]*\n*|(?:Action|Thought|Observation|Question|Final Answer): ?)/y;
 const MAY_END_INSIDE = /[.!?]["')\]]*\s+\S|[。！？；؟।](?!\s*$)/;
 /** `Intl.Segmenter` slows down with the square of its input. */
 const CHUNK = /.{1,4000}(?:[.!?]\s+|[。！？]|$)|.{1,4000}/gs;
@@ -24,7 +25,8 @@ let segmenter: Intl.Segmenter | undefined;
 export function sentencesIn(text: string): TextSpan[] {
   if (isJson(text)) return jsonSpans(text, 0);
   return [...text.matchAll(LINE)].flatMap(({ 0: line, index }) => {
-    const frame = PROTOCOL.exec(line)?.[0].length ?? 0;
+    PROTOCOL.lastIndex = index;
+    const frame = PROTOCOL.exec(text)?.[0].length ?? 0;
     const rest = line.slice(frame);
     return rest.length > 4 * LONG_VALUE && isJson(rest)
       ? jsonSpans(rest, index + frame)

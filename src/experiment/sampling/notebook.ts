@@ -1,4 +1,4 @@
-import { appendFileSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { messageOf } from "../../errors/message-of.js";
 import { warn } from "../../errors/warn.js";
 import { findingsFile, recordsIn } from "../../read/findings.js";
@@ -42,7 +42,7 @@ export class Notebook {
     const line = JSON.stringify({ format: FINDINGS_FORMAT, experiment: this.#experiment, ...record });
     try {
       // A kill may have left half a line.
-      const gap = !this.#hasWritten && this.earlier.size > 0 ? "\n" : "";
+      const gap = !this.#hasWritten && existsSync(this.file) && endsMidLine(this.file) ? "\n" : "";
       appendFileSync(this.file, `${gap}${line}\n`, { mode: 0o600 });
       this.#hasWritten = true;
     } catch (error) {
@@ -50,6 +50,10 @@ export class Notebook {
       this.file = null;
     }
   }
+}
+
+function endsMidLine(file: string): boolean {
+  return /[^\n]/.test(readFileSync(file).subarray(-1).toString());
 }
 
 function isAction(value: unknown): value is Action {

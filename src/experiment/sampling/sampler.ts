@@ -55,9 +55,9 @@ const USUAL_OUTPUT_TOKENS = 200;
 /** Asks models for one experiment. It runs no tool, and a failed call is never a sample. */
 export class Sampler {
   readonly notebook: Notebook;
-  readonly redactor: Redactor;
   /** Why sampling has stopped, once it has. */
   error: RecordedError | null = null;
+  readonly #redactor: Redactor;
   readonly #settings: Settings;
   readonly #options: ExperimentOptions;
   readonly #limit: LimitFunction;
@@ -68,7 +68,7 @@ export class Sampler {
   /** `name` tells this experiment from others on the same run. */
   constructor(run: Run, name: string, settings: Settings, options: ExperimentOptions) {
     this.notebook = new Notebook(run, digest([run.trace_id, name]), options.store ?? true);
-    this.redactor = createRedactor({ secrets: knownKeys(), patterns: settings.tracing.redact_patterns });
+    this.#redactor = createRedactor({ secrets: knownKeys(), patterns: settings.tracing.redact_patterns });
     this.#settings = settings;
     this.#options = options;
     this.#limit = pLimit(options.concurrency ?? DEFAULT_CONCURRENCY);
@@ -113,11 +113,15 @@ export class Sampler {
   /** As many of `count` samples as can be had. */
   async samples(question: Question, count: number): Promise<Action[]> {
     const settled = await Promise.allSettled(Array.from({ length: count }, () => this.sample(question)));
-    return settled.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+    return settled.flatMap((result) => {
+      if (result.status === "fulfilled") return result.value;
+      if (result.reason === this.error) return [];
+      throw result.reason;
+    });
   }
 
   redacted<Value>(value: Value): Value {
-    return safeJson(value, this.redactor, new Set()) as Value;
+    return safeJson(value, this.#redactor, new Set()) as Value;
   }
 
   async spent(): Promise<Spent> {

@@ -1,120 +1,78 @@
-import { logFlat, logGap, sum, tallyOf } from "./evidence.js";
-import { fillerFor, type Sampler } from "./sampler.js";
-import type { Probe, SearchOptions, Tally } from "./types.js";
+import { logFlat, logGap, sum } from "./evidence.js";
+import { isSame, type Prober, probeOf } from "./prober.js";
+import type { SearchOptions } from "./types.js";
 
-const FIRST_SAMPLES = 4;
-const ODDS_TO_SEARCH = 8;
-const FIRST_ODDS_TO_GIVE_UP = 0.02;
-const MOST_SAMPLES = 14;
-const STEADY = 0.7;
+const HITS_TO_GO_ON = 2;
+const MOST_TRIES = 8;
 const STRONG_HINT = 0.5;
+/** A pool's promise is its odds, cut by this for each sample spent on it: a gap that is slow to show is too small to search in. */
+const FADING = 0.85;
+const LEAST_PROMISE = 0.025;
+const HALVES = 8;
 
-/** The anchor's samples with exactly these pieces out. */
-export function anchorTally(sampler: Sampler, removed: readonly number[]): Tally {
-  const matches = ({ phase, removed: other }: Probe): boolean =>
-    phase === "anchor" && other.length === removed.length && other.every((piece, index) => piece === removed[index]);
-  return tallyOf(sampler.observations.filter(({ probe }) => matches(probe)).map(({ hit }) => hit));
-}
-
-function probes(removed: readonly number[], count: number): Probe[] {
-  return Array.from({ length: count }, (_, turn) => ({
-    removed,
-    filler: removed.length === 0 ? 0 : fillerFor(turn),
-    phase: "anchor",
-  }));
+/** Pieces to take out together, and the odds beforehand that the decision then becomes rare. */
+interface Pool {
+  pieces: number[];
+  odds: number;
 }
 
 /** Whether the full context brings the decision back often enough to experiment on. */
-export async function reproduces(sampler: Sampler): Promise<boolean> {
-  await sampler.round(probes([], FIRST_SAMPLES));
-  if (anchorTally(sampler, []).hits >= 2) return true;
-  await sampler.round(probes([], FIRST_SAMPLES));
-  return anchorTally(sampler, []).hits >= 3;
-}
-
-export interface Pool {
-  pieces: number[];
-  /** Whether a few probes speak for testing it in full. */
-  isPromising(sampler: Sampler, gapless: readonly (readonly number[])[]): Promise<boolean>;
+export async function reproduces(prober: Prober): Promise<boolean> {
+  for (;;) {
+    const { hits, samples } = prober.tally([]);
+    const lacking = HITS_TO_GO_ON - hits;
+    if (lacking <= 0 || samples + lacking > MOST_TRIES) return lacking <= 0;
+    await prober.round(Array(lacking).fill(probeOf("anchor", [], 0)));
+  }
 }
 
 /**
- * The groups of pieces to look for a gap in, in turn. A cause that only overrides some other line shows no gap when
- * both are removed, so after the whole come the hinted pieces alone, and then halves that may part the two.
+ * The groups of pieces to look for a gap in. A cause that only overrides some other line shows no gap when both are
+ * removed, so after the whole come the hinted pieces alone, and then halves that part the two.
  */
 export function poolsOf(pieces: SearchOptions["pieces"]): Pool[] {
   const all = [...pieces.keys()];
   const free = all.filter((index) => !pieces[index]?.held);
   const hinted = free.filter((index) => (pieces[index]?.hint ?? 0) >= STRONG_HINT);
-  const isPart = (pool: number[]): boolean => pool.length < free.length;
-  return [
-    { pieces: free, isPromising: async () => true },
-    ...(free.length < all.length ? [mostlyMisses(all)] : []),
-    ...[hinted].filter(isPart).map(mostlyMisses),
-    ...halvesOf(free).filter(isPart).map(missesTwice),
-  ].filter((pool) => pool.pieces.length > 0);
-}
-
-/** Three ways to halve, which part seven pairs in eight: by position, by alternate pieces, and by alternate quarters and pairs. */
-function halvesOf(pool: number[]): number[][] {
-  const part = (place: number, parts: number): number => Math.floor((place * parts) / pool.length);
-  const splits = [
-    (place: number) => part(place, 2),
-    (place: number) => place,
-    (place: number) => part(place, 4) + (place >> 1),
+  const pools = [
+    { pieces: free, odds: 1 },
+    { pieces: all, odds: free.length > 0 ? 0.1 : 1 },
+    { pieces: hinted, odds: 0.1 },
+    ...halvesOf(free).map((half) => ({ pieces: half, odds: 0.025 })),
   ];
-  return splits.flatMap((side) => [0, 1].map((kept) => pool.filter((_, place) => side(place) % 2 !== kept)));
+  return pools.filter(
+    (pool) => pool.pieces.length > 0 && pool === pools.find((other) => isSame(other.pieces, pool.pieces)),
+  );
 }
 
-/** Two misses out of at most three. */
-function mostlyMisses(pool: number[]): Pool {
-  return {
-    pieces: pool,
-    async isPromising(sampler) {
-      const [first, second] = await sampler.round(probes(pool, 2));
-      return first === second ? !first : (await sampler.round(probes(pool, 1))).includes(false);
-    },
-  };
+/**
+ * Each piece is in four of the eight halves, and any 70 neighbours in different fours.
+ * So for any two of them, some half holds the first and not the second.
+ */
+function halvesOf(pool: number[]): number[][] {
+  const halves = [...Array(HALVES).keys()];
+  const choices = Array.from({ length: 2 ** HALVES }, (_, bits) => halves.filter((half) => (bits >> half) & 1));
+  const fours = choices.filter(({ length }) => length === HALVES / 2);
+  return halves.map((half) => pool.filter((_, place) => fours[place % fours.length]?.includes(half)));
 }
 
-/** Where the decision is unsteady anyway, single misses say nothing. */
-function missesTwice(pool: number[]): Pool {
-  return {
-    pieces: pool,
-    async isPromising(sampler, gapless) {
-      const { hits, samples } = baselineOf(sampler, gapless);
-      if (hits < STEADY * samples) return false;
-      for (const probe of probes(pool, 2)) if ((await sampler.round([probe])).includes(true)) return false;
-      return true;
-    },
-  };
-}
-
-/** Pools with no gap count as the full context does. */
-function baselineOf(sampler: Sampler, gapless: readonly (readonly number[])[]): Tally {
-  return sum(...[[], ...gapless].map((removed) => anchorTally(sampler, removed)));
-}
-
-/** Whether removing the pool makes the decision rare. */
-export async function showsGap(
-  sampler: Sampler,
-  pool: readonly number[],
-  gapless: readonly (readonly number[])[],
-): Promise<boolean> {
-  const baseline = (): Tally => baselineOf(sampler, gapless);
+/** Samples the most promising pool, one probe at a time, until one shows a gap at these odds or none is worth more. */
+export async function findGap(prober: Prober, pools: Pool[], needed: number): Promise<number[] | undefined> {
   for (;;) {
-    await sampler.round(probes(pool, 2));
-    const low = anchorTally(sampler, pool);
-    if (baseline().samples < low.samples) await sampler.round(probes([], 2));
-    const high = baseline();
-    const odds = Math.exp(logGap(high, low) - logFlat(sum(high, low)));
-    if (odds >= ODDS_TO_SEARCH) return true;
-    if (low.samples >= MOST_SAMPLES) return odds > 1;
-    if (low.samples >= FIRST_SAMPLES && odds < oddsToGiveUp(low.samples)) return false;
+    // A pool is compared with the full context and with the pools before it, which would be searched if they had a gap.
+    let high = prober.tally([]);
+    const weighed = pools.map(({ pieces, odds: prior }) => {
+      const low = prober.tally(pieces);
+      const odds = prior * Math.exp(logGap(high, low) - logFlat(sum(high, low)));
+      const next = high.samples < low.samples ? [] : pieces;
+      high = sum(high, low);
+      return { pieces, odds, next, isTried: low.samples > 0, promise: odds * FADING ** low.samples };
+    });
+    const showing = (least: number): number[] | undefined =>
+      weighed.find(({ odds, isTried }) => isTried && odds >= least)?.pieces;
+    const [best] = weighed.toSorted((a, b) => b.promise - a.promise);
+    if (showing(needed)) return showing(needed);
+    if (!best || best.promise < LEAST_PROMISE) return showing(1);
+    await prober.round([probeOf("anchor", best.next, prober.tally(best.next).samples)]);
   }
-}
-
-/** Rises with the samples spent: a gap that is slow to show is too small to search in. */
-function oddsToGiveUp(samples: number): number {
-  return Math.min(1, FIRST_ODDS_TO_GIVE_UP * 2 ** (samples - FIRST_SAMPLES));
 }

@@ -1,9 +1,9 @@
 /** The chance that one search makes any false claim is at most this. */
-export const FALSE_CLAIM_RATE = 0.02;
+const FALSE_CLAIM_RATE = 0.02;
 
-/** The evidence that the nth test of a search needs. The shares 1/(n(n+1)) add up to one. */
-export function evidenceNeeded(nth: number): number {
-  return (nth * (nth + 1)) / FALSE_CLAIM_RATE;
+/** The evidence that a test of this rank needs. The ranks' shares of the rate add up to one, and the first has 7/8. */
+export function evidenceNeeded(rank: number): number {
+  return 1 / (FALSE_CLAIM_RATE * (rank ** -3 - (rank + 1) ** -3));
 }
 
 /**

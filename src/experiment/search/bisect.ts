@@ -1,15 +1,16 @@
 import { type Belief, type Candidate, Posterior, type Question } from "./posterior.js";
-import { ascending, fillerFor, type Observation, type Sampler } from "./sampler.js";
+import { ascending, type Observation, type Prober, probeOf } from "./prober.js";
 
-/** A find need not be certain: the questions that follow it test it again. */
+/** A find need not be certain: the probes that follow test it again. */
 const SURE_OF_PIECE = 0.8;
-/** Confirmation would expose a missed backup but not a missed partner, so that takes more. */
-const SURE_OF_NO_PARTNER = 0.99;
-const SURE_OF_NO_BACKUP = 0.9;
-const PRIOR_OF_NOBODY = 0.5;
+/** The odds of a further piece that may be left open. Confirmation would expose a missed backup, but not a partner. */
+const OPEN_PARTNER = 0.01;
+const OPEN_BACKUP = 0.1;
+/** Those odds grow by this with each sample: a further piece that is slow to show has a slight effect at most. */
+const IMPATIENCE = 1.2;
 
 export interface Field {
-  sampler: Sampler;
+  prober: Prober;
   /** The pieces that may be removed, likeliest first. All others stay in every probe. */
   candidates: readonly Candidate[];
   /** The outcomes so far, less those of probes that took out other pieces too. */
@@ -18,13 +19,10 @@ export interface Field {
   reserve: number;
 }
 
-export function candidatesFor(field: Field, { partners, others }: Question): Candidate[] {
-  const taken = new Set([...partners, ...others.flat()]);
-  return field.candidates.filter(({ piece }) => !taken.has(piece));
-}
-
-export function posteriorOf(field: Field, question: Question, candidates: Candidate[]): Posterior {
-  const posterior = new Posterior(question, candidates, PRIOR_OF_NOBODY);
+export function posteriorOf(field: Field, question: Question): Posterior {
+  const taken = new Set([...question.partners, ...question.others.flat()]);
+  const candidates = field.candidates.filter(({ piece }) => !taken.has(piece));
+  const posterior = new Posterior(question, candidates);
   for (const observation of field.observations()) posterior.add(observation);
   return posterior;
 }
@@ -34,29 +32,23 @@ export function posteriorOf(field: Field, question: Question, candidates: Candid
  * up to the posterior's median. One probe a round, since a second would be chosen knowing less.
  */
 export async function bisect(field: Field, question: Question): Promise<number | null> {
-  const { sampler } = field;
+  const { prober } = field;
   const { partners, others } = question;
   const broken = new Set(others.flat().filter((piece) => !partners.includes(piece)));
-  const candidates = candidatesFor(field, question);
-  if (candidates.length === 0) return null;
-  const posterior = posteriorOf(field, question, candidates);
-  const sureOfNobody = partners.length > 0 ? SURE_OF_NO_PARTNER : SURE_OF_NO_BACKUP;
-  const patience = 12 + 6 * Math.log2(candidates.length);
+  const posterior = posteriorOf(field, question);
+  const isFirst = partners.length + others.length === 0;
+  const patience = 12 + 6 * Math.log2(posterior.candidates.length);
   for (let spent = 0; ; spent++) {
     const belief = posterior.belief();
-    if (belief.nobody >= sureOfNobody) return null;
-    const best = belief.pieces.reduce((a, b) => Math.max(a, b));
-    if (best >= SURE_OF_PIECE || spent >= patience || sampler.remaining <= field.reserve) {
-      return best > belief.nobody ? (candidates[belief.pieces.indexOf(best)]?.piece ?? null) : null;
+    const { nobody, likeliest } = belief;
+    const open = (partners.length > 0 ? OPEN_PARTNER : OPEN_BACKUP) * (isFirst ? 1 : IMPATIENCE ** spent);
+    if (1 - nobody <= open * nobody) return null;
+    if (likeliest.chance >= SURE_OF_PIECE || spent >= patience || prober.remaining <= field.reserve) {
+      return likeliest.chance > nobody ? likeliest.piece : null;
     }
-    const cut = candidates.slice(median(belief, partners.length > 0)).map(({ piece }) => piece);
-    const probe = {
-      removed: ascending([...broken, ...cut]),
-      filler: fillerFor(sampler.observations.length),
-      phase: "search",
-    } as const;
-    const [hit = false] = await sampler.round([probe]);
-    posterior.add({ probe, hit });
+    const cut = posterior.candidates.slice(median(belief, isFirst || partners.length > 0)).map(({ piece }) => piece);
+    const probe = probeOf("search", ascending([...broken, ...cut]), prober.observations.length);
+    for (const observation of await prober.round([probe])) posterior.add(observation);
   }
 }
 

@@ -1,10 +1,8 @@
 import { evidenceNeeded, payoff } from "./bet.js";
-import { rate, sum, tallyOf } from "./evidence.js";
-import { ascending, fillerFor, type Sampler } from "./sampler.js";
-import type { Cause, Tally, Theory } from "./types.js";
+import { forecast, rate, tallyOf } from "./evidence.js";
+import { ascending, isSame, type Prober, probeOf } from "./prober.js";
+import type { Cause, Probe, Theory } from "./types.js";
 
-const FORECAST_WITH: Tally = { hits: 7.3, samples: 8 };
-const FORECAST_WITHOUT: Tally = { hits: 0.7, samples: 8 };
 /** A test with less evidence than this waits, and resumes only if the search stands by it. */
 const DOUBT = 0.15;
 const HOPELESS = 0.003;
@@ -17,22 +15,25 @@ interface Test {
   with: boolean[];
   without: boolean[];
   evidence: number;
-  needed: number;
+  passed: boolean;
 }
 
-/** Owns the tests of one search, so that each new one is charged for those before it. */
+/** Owns the tests of one search, so that each is charged for those before it. */
 export class Confirmation {
   private readonly tests = new Map<string, Test>();
 
-  constructor(private readonly sampler: Sampler) {}
+  constructor(private readonly prober: Prober) {}
 
   /** Samples until the theory is confirmed, a piece falls into doubt, or no test can go on. */
   async run(theory: Theory): Promise<"confirmed" | "doubted" | "failed"> {
     const tests = theory.flatMap((set) => this.testsOf(set, theory));
     for (;;) {
-      const live = tests.filter((test) => !passed(test) && !failed(test));
-      if (live.length === 0) return tests.every(passed) ? "confirmed" : "failed";
-      await this.samplePairs(live);
+      const live = tests.filter((test) => !test.passed && !failed(test));
+      if (live.length === 0) return tests.every((test) => test.passed) ? "confirmed" : "failed";
+      // A test rests if it would pass once those that are gaining have.
+      const gaining = live.filter((test) => test.evidence > 1);
+      await this.samplePairs(live.filter((test) => !holds(test, this.rankOf(test, gaining))));
+      for (const test of this.tests.values()) test.passed ||= holds(test, this.rankOf(test));
       if (live.some((test) => test.evidence < DOUBT)) return "doubted";
     }
   }
@@ -40,7 +41,7 @@ export class Confirmation {
   /** The parts of a theory that have passed. */
   causes(theory: Theory): Cause[] {
     return theory.flatMap((set) => {
-      const tests = this.testsOf(set, theory).filter(passed);
+      const tests = this.testsOf(set, theory).filter((test) => test.passed);
       // The pieces of a set share their `with` samples, which must not be counted twice.
       const [longest] = tests.toSorted((a, b) => b.with.length - a.with.length);
       if (!longest) return [];
@@ -53,13 +54,20 @@ export class Confirmation {
     });
   }
 
+  /**
+   * Its place among the tests that have not passed. Until a false claim is made, the nth test of an idle
+   * piece has the other n - 1 before it and so a rank of n or more: no share of the error rate is used twice.
+   */
+  private rankOf(test: Test, asIfPassed: Test[] = []): number {
+    const all = [...this.tests.values()];
+    return 1 + all.slice(0, all.indexOf(test)).filter((other) => !other.passed && !asIfPassed.includes(other)).length;
+  }
+
   private testsOf(set: readonly number[], theory: Theory): Test[] {
     const absent = ascending(new Set(theory.flat().filter((piece) => !set.includes(piece))));
     return set.map((piece) => {
       const key = `${piece}/${absent}`;
-      const needed = evidenceNeeded(this.tests.size + 1);
-      const fresh = { piece, absent, with: [], without: [], evidence: 1, needed };
-      const test = this.tests.get(key) ?? fresh;
+      const test = this.tests.get(key) ?? { piece, absent, with: [], without: [], evidence: 1, passed: false };
       this.tests.set(key, test);
       return test;
     });
@@ -67,22 +75,20 @@ export class Confirmation {
 
   /** One pair for each test. Tests that need the same probe share it; each stays valid alone. */
   private async samplePairs(tests: readonly Test[]): Promise<void> {
-    const arms = new Map<string, { removed: number[]; filler: 0 | 1 }>();
-    const pairs = tests.map((test) => {
-      const filler = fillerFor(test.with.length);
-      const keys = [test.absent, ascending([...test.absent, test.piece])].map((removed) => {
-        const key = `${removed}/${filler}`;
-        arms.set(key, { removed, filler });
-        return key;
-      });
-      return { test, keys };
-    });
-    const hits = await this.sampler.round([...arms.values()].map((arm) => ({ ...arm, phase: "confirm" })));
-    const order = [...arms.keys()];
-    for (const { test, keys } of pairs) {
-      const [withHit = false, withoutHit = false] = keys.map((key) => hits[order.indexOf(key)]);
-      const high = rate(sum(FORECAST_WITH, tallyOf(test.with)));
-      const low = rate(sum(FORECAST_WITHOUT, tallyOf(test.without)));
+    const probes: Probe[] = [];
+    const placeOf = (removed: number[], turn: number): number => {
+      const probe = probeOf("confirm", removed, turn);
+      const shared = probes.findIndex((other) => other.filler === probe.filler && isSame(other.removed, removed));
+      return shared >= 0 ? shared : probes.push(probe) - 1;
+    };
+    const pairs = tests.map((test) => ({
+      test,
+      places: [test.absent, ascending([...test.absent, test.piece])].map((arm) => placeOf(arm, test.with.length)),
+    }));
+    const observed = await this.prober.round(probes);
+    for (const { test, places } of pairs) {
+      const [withHit = false, withoutHit = false] = places.map((place) => observed[place]?.hit);
+      const { high, low } = forecast(tallyOf(test.with), tallyOf(test.without));
       test.evidence *= payoff(high, low, withHit, withoutHit);
       test.with.push(withHit);
       test.without.push(withoutHit);
@@ -90,8 +96,8 @@ export class Confirmation {
   }
 }
 
-function passed(test: Test): boolean {
-  return test.evidence >= test.needed && holdsWithBothFillers(test);
+function holds(test: Test, rank: number): boolean {
+  return test.evidence >= evidenceNeeded(rank) && holdsWithBothFillers(test);
 }
 
 function failed(test: Test): boolean {
@@ -101,7 +107,7 @@ function failed(test: Test): boolean {
 /** A gap that only one filler shows is the filler's doing. */
 function holdsWithBothFillers(test: Test): boolean {
   const gaps = [0, 1].map((filler) => {
-    const rateOf = (arm: boolean[]): number => rate(tallyOf(arm.filter((_, turn) => fillerFor(turn) === filler)));
+    const rateOf = (arm: boolean[]): number => rate(tallyOf(arm.filter((_, turn) => turn % 2 === filler)));
     return rateOf(test.with) - rateOf(test.without);
   });
   return Math.min(...gaps) >= Math.max(...gaps) / 2;

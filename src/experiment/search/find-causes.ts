@@ -1,13 +1,13 @@
-import { anchorTally, poolsOf, reproduces, showsGap } from "./anchor.js";
+import { findGap, poolsOf, reproduces } from "./anchor.js";
 import type { Field } from "./bisect.js";
 import { Confirmation } from "./confirm.js";
-import { Halt, Sampler } from "./sampler.js";
+import { Halt, Prober } from "./prober.js";
 import { rank, theorize } from "./theorize.js";
 import type { Cause, SearchOptions, SearchResult, Theory } from "./types.js";
 
-export type { Cause, Probe, SearchOptions, SearchResult } from "./types.js";
-
 const CONFIRMATION_SHARE = 0.2;
+/** A first sign of a gap starts the search, whose probes test it further. If nothing comes of that, it takes more. */
+const ODDS_TO_SEARCH = [4, 100];
 
 /** What is known so far, kept apart so that it outlives a halt. */
 interface Progress {
@@ -18,14 +18,14 @@ interface Progress {
 /**
  * Finds the pieces of context that a decision depends on. The search is cheap and may err; only
  * what then passes a test on fresh samples is claimed. The probes depend on the outcomes alone,
- * not on timing or concurrency, so replaying stored outcomes resumes an interrupted search.
+ * not on timing, so replaying stored outcomes resumes an interrupted search.
  */
 export async function findCauses(options: SearchOptions): Promise<SearchResult> {
-  const sampler = new Sampler(options);
+  const prober = new Prober(options);
   const progress: Progress = { pool: null, causes: [] };
   let ending: Pick<SearchResult, "reason" | "error">;
   try {
-    ending = { reason: await investigate(options, sampler, progress) };
+    ending = { reason: await investigate(options, prober, progress) };
   } catch (halt) {
     if (!(halt instanceof Halt)) throw halt;
     ending = { reason: halt.reason, ...(halt.reason === "stopped" && { error: halt.cause }) };
@@ -36,47 +36,48 @@ export async function findCauses(options: SearchOptions): Promise<SearchResult> 
     verdict: causes.length > 0 ? "cause" : otherwise,
     ...ending,
     causes,
-    full: anchorTally(sampler, []),
-    emptied: pool ? anchorTally(sampler, pool) : { hits: 0, samples: 0 },
-    samples: sampler.observations.length,
+    full: prober.tally([]),
+    emptied: pool ? prober.tally(pool) : { hits: 0, samples: 0 },
+    samples: prober.observations.length,
   };
 }
 
 async function investigate(
   { pieces, budget }: SearchOptions,
-  sampler: Sampler,
+  prober: Prober,
   progress: Progress,
 ): Promise<SearchResult["reason"]> {
-  if (!(await reproduces(sampler))) return "not_reproduced";
-  const gapless: number[][] = [];
-  for (const { pieces: pool, isPromising } of poolsOf(pieces)) {
-    if (gapless.some((other) => other.join() === pool.join())) continue;
-    if (pool.length > (progress.pool?.length ?? 0)) progress.pool = pool;
-    if (!(await isPromising(sampler, gapless)) || !(await showsGap(sampler, pool, gapless))) {
-      gapless.push(pool);
-      continue;
-    }
+  if (!(await reproduces(prober))) return "not_reproduced";
+  const pools = poolsOf(pieces);
+  const confirmation = new Confirmation(prober);
+  for (const odds of ODDS_TO_SEARCH) {
+    progress.pool = pools[0]?.pieces ?? null;
+    const pool = await findGap(prober, pools, odds);
+    if (!pool) return "no_gap";
     progress.pool = pool;
     const members = new Set(pool);
     const field: Field = {
-      sampler,
+      prober,
       candidates: rank(pieces, pool),
-      observations: () =>
-        sampler.observations.filter(({ probe }) => probe.removed.every((piece) => members.has(piece))),
+      observations: () => prober.observations.filter(({ removed }) => removed.every((piece) => members.has(piece))),
       reserve: budget * CONFIRMATION_SHARE,
     };
-    return await searchAndConfirm(field, progress);
+    const reason = await searchAndConfirm(field, confirmation, progress);
+    if (reason !== "not_confirmed" || progress.causes.length > 0) return reason;
   }
-  return "no_gap";
+  return "not_confirmed";
 }
 
 /** Confirmation that goes badly is evidence too: the search takes it up and revises its theory. */
-async function searchAndConfirm(field: Field, progress: Progress): Promise<SearchResult["reason"]> {
-  const confirmation = new Confirmation(field.sampler);
+async function searchAndConfirm(
+  field: Field,
+  confirmation: Confirmation,
+  progress: Progress,
+): Promise<SearchResult["reason"]> {
   let theory: Theory = [];
   for (;;) {
     theory = await theorize(field, theory);
-    const cutShort = field.sampler.remaining <= field.reserve;
+    const cutShort = field.prober.remaining <= field.reserve;
     if (theory.length === 0) return cutShort ? "budget" : "not_confirmed";
     try {
       const outcome = await confirmation.run(theory);

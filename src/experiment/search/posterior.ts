@@ -1,5 +1,5 @@
 import { logFlat, logGap, sum } from "./evidence.js";
-import type { Observation } from "./sampler.js";
+import type { Observation } from "./prober.js";
 import type { Tally, Theory } from "./types.js";
 
 export interface Candidate {
@@ -19,6 +19,7 @@ export interface Belief {
   pieces: number[];
   /** No piece does: the partners are enough already or, with no partners, there is no such set. */
   nobody: number;
+  likeliest: { piece: number | null; chance: number };
 }
 
 export function isIntact(set: readonly number[], removed: readonly number[]): boolean {
@@ -36,11 +37,10 @@ export class Posterior {
 
   constructor(
     private readonly question: Question,
-    private readonly candidates: readonly Candidate[],
-    private readonly priorOfNobody: number,
+    readonly candidates: readonly Candidate[],
   ) {}
 
-  add({ probe: { removed }, hit }: Observation): void {
+  add({ removed, hit }: Observation): void {
     const count = (tally: Tally): void => {
       tally.hits += Number(hit);
       tally.samples += 1;
@@ -67,11 +67,17 @@ export class Posterior {
       if (lacking.hits !== last.hits || lacking.samples !== last.samples) {
         last = { ...lacking, likelihood: Math.exp(this.logLikelihood(lacking) - flat) };
       }
-      return (1 - this.priorOfNobody) * (weight / totalWeight) * last.likelihood;
+      return (weight / totalWeight) * last.likelihood;
     });
-    const nobody = this.priorOfNobody * Math.exp(this.logNobody(flat) - flat);
+    // Beforehand, nobody is as likely as all the candidates together.
+    const nobody = Math.exp(this.logNobody(flat) - flat);
     const total = pieces.reduce((a, b) => a + b, nobody);
-    return { pieces: pieces.map((mass) => mass / total), nobody: nobody / total };
+    const most = pieces.reduce((a, b) => Math.max(a, b), 0);
+    return {
+      pieces: pieces.map((mass) => mass / total),
+      nobody: nobody / total,
+      likeliest: { piece: this.candidates[pieces.indexOf(most)]?.piece ?? null, chance: most / total },
+    };
   }
 
   private logLikelihood(lacking: Tally): number {

@@ -1,4 +1,4 @@
-import { candidatesFor, type Field, posteriorOf } from "./bisect.js";
+import { type Field, posteriorOf } from "./bisect.js";
 import { logGap, tallyOf } from "./evidence.js";
 import { isIntact } from "./posterior.js";
 import type { Theory } from "./types.js";
@@ -16,36 +16,31 @@ export function simplify(field: Field, theory: Theory): Theory {
   return best.theory;
 }
 
+/** One piece alone, the theory less a set, or the theory with a set cut down to one or two pieces. */
 function* smallerTheories(field: Field, theory: Theory): Generator<Theory> {
+  function* completed(partners: number[], others: Theory): Generator<Theory> {
+    const { piece } = posteriorOf(field, { partners, others }).belief().likeliest;
+    if (piece !== null) yield [...others, [...partners, piece]];
+  }
+  if (theory.length > 1) yield* completed([], []);
   for (const set of theory) {
     const others = theory.filter((other) => other !== set);
     if (others.length > 0) yield others;
-    for (const partners of cores(set)) {
-      const question = { partners, others };
-      const candidates = candidatesFor(field, question);
-      const { pieces } = posteriorOf(field, question, candidates).belief();
-      const likeliest = candidates[pieces.indexOf(pieces.reduce((a, b) => Math.max(a, b), 0))];
-      if (likeliest) yield [...others, [...partners, likeliest.piece]];
-    }
+    if (set.length > 1) yield* completed([], others);
+    if (set.length > 2) for (const piece of set) yield* completed([piece], others);
   }
 }
 
-/** The subsets of up to two pieces that, with one piece added, are still smaller than the set. */
-function cores(set: readonly number[]): number[][] {
-  const pairs = set.flatMap((a, index) => set.slice(index + 1).map((b) => [a, b]));
-  return [[], ...set.map((a) => [a]), ...pairs].filter((core) => core.length + 1 < set.length);
-}
-
-/** The log posterior of a theory, up to a constant. */
+/** The log posterior of a theory, up to a constant. Each further piece is as likely as not. */
 function score(field: Field, theory: Theory): number {
   const high: boolean[] = [];
   const low: boolean[] = [];
-  for (const { probe, hit } of field.observations()) {
-    (theory.some((set) => isIntact(set, probe.removed)) ? high : low).push(hit);
+  for (const { removed, hit } of field.observations()) {
+    (theory.some((set) => isIntact(set, removed)) ? high : low).push(hit);
   }
   const members = new Set(theory.flat());
   const prior = field.candidates
     .filter(({ piece }) => members.has(piece))
-    .reduce((total, { weight }) => total + Math.log(weight), 0);
+    .reduce((total, { weight }) => total + Math.log(weight / 2), 0);
   return prior + logGap(tallyOf(high), tallyOf(low));
 }

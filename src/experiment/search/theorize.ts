@@ -1,6 +1,6 @@
 import { bisect, type Field } from "./bisect.js";
 import type { Candidate } from "./posterior.js";
-import { ascending } from "./sampler.js";
+import { ascending } from "./prober.js";
 import { simplify } from "./simplify.js";
 import type { SearchOptions, Theory } from "./types.js";
 
@@ -17,13 +17,13 @@ export function rank(pieces: SearchOptions["pieces"], pool: readonly number[]): 
   return pool.map((piece) => ({ piece, weight: even + perPull * pull(piece) })).sort((a, b) => b.weight - a.weight);
 }
 
-/** Revises a theory until no question changes it. */
+/** Grows and simplifies a theory until nothing more is found. */
 export async function theorize(field: Field, start: Theory): Promise<Theory> {
   let theory = tidy(simplify(field, start));
   for (let revisions = 0; revisions < MOST_REVISIONS; revisions++) {
-    const revised = (await grow(field, theory)) ?? (await recheck(field, theory));
+    const revised = await grow(field, theory);
     if (!revised) break;
-    theory = tidy(simplify(field, tidy(revised)));
+    theory = tidy(simplify(field, revised));
   }
   return theory;
 }
@@ -38,22 +38,6 @@ async function grow(field: Field, theory: Theory): Promise<Theory | null> {
   return null;
 }
 
-/** Asks for each piece again, in the light of all that came since: a stray is swapped or dropped. */
-async function recheck(field: Field, theory: Theory): Promise<Theory | null> {
-  for (const set of theory) {
-    const others = theory.filter((other) => other !== set);
-    for (const piece of set) {
-      const partners = set.filter((other) => other !== piece);
-      const found = await bisect(field, { partners, others });
-      if (found !== piece) return [...others, found === null ? partners : [...partners, found]];
-    }
-  }
-  return null;
-}
-
 function tidy(theory: Theory): Theory {
-  return theory
-    .filter((set) => set.length > 0)
-    .map(ascending)
-    .sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
+  return theory.map(ascending).sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
 }

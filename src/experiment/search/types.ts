@@ -20,14 +20,15 @@ export interface SearchOptions {
    * `held` pieces, the task's own sentences, stay unless removing everything else shows no gap.
    */
   pieces: { hint: number; held: boolean }[];
+  /** Outcomes of the full context that are paid for already. They count against the budget. */
+  baseline: boolean[];
   /** One fresh model call; true where the decision came back. It rejects to stop the search. */
   sample(probe: Probe): Promise<boolean>;
   budget: number;
-  concurrency: number;
 }
 
 export interface Cause {
-  /** Several pieces act together, and each was shown to be needed. */
+  /** Ascending. Several pieces act together, and each was shown to be needed. */
   pieces: number[];
   /** Redundant causes that were taken out in both arms. */
   absent: number[];
@@ -38,9 +39,9 @@ export interface Cause {
 
 export interface SearchResult extends Pick<Finding, "verdict" | "reason"> {
   causes: Cause[];
-  /** The anchor's samples of the full context. */
+  /** The samples of the full context. */
   full: Tally;
-  /** The anchor's samples with every piece gone that the search was free to remove. */
+  /** The samples with every piece gone that the search was free to remove. */
   emptied: Tally;
   samples: number;
   /** What `sample` rejected with. */
