@@ -1,7 +1,9 @@
 import { type Field, posteriorOf } from "./bisect.js";
-import { logGap, tallyOf } from "./evidence.js";
+import { logFlat, logGap, tallyOf } from "./evidence.js";
 import { isIntact } from "./posterior.js";
 import type { Theory } from "./types.js";
+
+const ODDS_OF_NO_CAUSE = 0.1;
 
 /**
  * Swaps a theory for a smaller one that explains the outcomes better, at no cost in samples.
@@ -16,16 +18,17 @@ export function simplify(field: Field, theory: Theory): Theory {
   return best.theory;
 }
 
-/** One piece alone, the theory less a set, or the theory with a set cut down to one or two pieces. */
+/** No cause, one piece alone, the theory less a set, or the theory with a set cut down to one or two pieces. */
 function* smallerTheories(field: Field, theory: Theory): Generator<Theory> {
   function* completed(partners: number[], others: Theory): Generator<Theory> {
     const { piece } = posteriorOf(field, { partners, others }).belief().likeliest;
     if (piece !== null) yield [...others, [...partners, piece]];
   }
+  yield [];
   if (theory.length > 1) yield* completed([], []);
   for (const set of theory) {
     const others = theory.filter((other) => other !== set);
-    if (others.length > 0) yield others;
+    yield others;
     if (set.length > 1) yield* completed([], others);
     if (set.length > 2) for (const piece of set) yield* completed([piece], others);
   }
@@ -38,6 +41,7 @@ function score(field: Field, theory: Theory): number {
   for (const { removed, hit } of field.observations()) {
     (theory.some((set) => isIntact(set, removed)) ? high : low).push(hit);
   }
+  if (theory.length === 0) return Math.log(ODDS_OF_NO_CAUSE) + logFlat(tallyOf(low));
   const members = new Set(theory.flat());
   const prior = field.candidates
     .filter(({ piece }) => members.has(piece))

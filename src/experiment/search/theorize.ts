@@ -24,6 +24,7 @@ export async function theorize(field: Field, start: Theory): Promise<Theory> {
     const revised = await grow(field, theory);
     if (!revised) break;
     theory = tidy(simplify(field, revised));
+    if (theory.length === 0) break;
   }
   return theory;
 }
