@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
 import { editor } from "../../src/experiment/edits.js";
+import { swapModels } from "../../src/experiment/swap.js";
 import { whatif } from "../../src/experiment/whatif.js";
+import { why } from "../../src/experiment/why.js";
 import { loadRun } from "../../src/read/read-runs.js";
 import { startScriptedGateway } from "../../src/testing/scripted-gateway.js";
 
@@ -34,6 +36,18 @@ test("a log without tools is probed with those that the run called", async () =>
   const result = await whatif(run, { config: gateway.settings(), step: 1, drop: ["damaged"] });
   expect([result.before?.rate.hits, result.after.rate.hits, result.changed]).toEqual([10, 0, true]);
   expect(result.notes.join()).toContain("does not hold its tools");
+});
+
+test.each([
+  ["whatif", (config) => whatif(run, { config, step: 1, drop: ["damaged"], samples: 2 })],
+  ["why", (config) => why(run, { config, step: 1 })],
+  ["a swap", (config) => swapModels(run, run, { config, samples: 2 })],
+])("%s neither sends nor shows what redact_patterns hides in another program's log", async (_, experiment) => {
+  const before = gateway.requests.length;
+  const result = await experiment(gateway.settings({ tracing: { redact_patterns: ["Order A\\d"] } }));
+  const sent = JSON.stringify(gateway.requests.slice(before).map(({ body }) => body));
+  expect(sent).toContain("[redacted] is damaged");
+  expect(sent + JSON.stringify(result)).not.toContain("Order A7");
 });
 
 test("a decision that comes on neither side gets no verdict", async () => {

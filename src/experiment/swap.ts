@@ -60,7 +60,7 @@ export async function swapModels(first: Run, second: Run, options: SwapOptions =
     const subject = subjectOf(run, step);
     return { run, ...subject, target: targetFor(settings, subject.step.model), action: actionOf(subject.reply) };
   };
-  const [a, b] = [sideOf(redactRun(first)), sideOf(redactRun(second))];
+  const [a, b] = [sideOf(redactRun(first, { settings })), sideOf(redactRun(second, { settings }))];
   const models = a.target.id === b.target.id ? [a] : [a, b];
   const contexts = contextKey(a.request, models.length) === contextKey(b.request, models.length) ? [a] : [a, b];
   const asked = models.flatMap(({ target }, model) =>

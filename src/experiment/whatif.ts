@@ -58,8 +58,8 @@ export async function whatif(given: Run, options: WhatifOptions): Promise<Whatif
     const fix = "Give at least one of --drop, --replace, --result, --system, --describe and --model.";
     throw new DecisionTracerError({ code: "no_edit", problem: "Nothing is changed.", fix });
   }
-  const run = redactRun(given);
   const settings = loadSettings(options);
+  const run = redactRun(given, { settings });
   const { step, reply, request, notes } = subjectOf(run, options.step);
   checkEdits(run, options, request);
   const target = targetFor(settings, step.model, options.model);

@@ -38,8 +38,8 @@ interface Miss {
 /** Finds the smallest pieces of context that cause a decision, by asking the model again without them. */
 export async function why(given: Run, options: WhyOptions = {}): Promise<Finding> {
   const { match, budget = DEFAULT_BUDGET } = options;
-  const run = redactRun(given);
   const settings = loadSettings(options);
+  const run = redactRun(given, { settings });
   const { step, reply, request, notes } = subjectOf(run, options.step);
   const target = targetFor(settings, step.model, options.model);
   const sampler = new Sampler(run, `why ${step.step} ${target.id}`, settings, options);

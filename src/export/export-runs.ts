@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { loadPricer } from "../analysis/cost/pricer.js";
-import { redactRun } from "../analysis/redact-run.js";
+import { redactorOf, redactRun } from "../analysis/redact-run.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import { shownUrl } from "../gateway/endpoints.js";
 import { chooseRuns } from "../read/choose-runs.js";
@@ -8,7 +8,6 @@ import { indexRuns } from "../read/index-runs.js";
 import { type OnProblem, problemSink } from "../read/problems.js";
 import { type ReadOptions, runsIn } from "../read/read-runs.js";
 import type { RunIndex } from "../read/run-index.js";
-import { openRecording } from "../record/recording.js";
 import { loadSettings } from "../settings/load-settings.js";
 import type { Settings, SettingsOptions } from "../settings/settings.js";
 import { existingTraces } from "../settings/trace-path.js";
@@ -112,7 +111,7 @@ async function sendNew(index: RunIndex, ledgers: Ledgers, job: Job): Promise<voi
   );
   ledgers.prune();
   progress.total = rows.length;
-  const redactor = openRecording({ config, enabled: false }).redactor();
+  const redactor = redactorOf({ settings: config });
 
   for await (const { run, indexed } of runsIn(index, job.run, job.report, () => [rows])) {
     job.signal?.throwIfAborted();

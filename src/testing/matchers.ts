@@ -10,6 +10,7 @@ import { changeDiff, changeTitle, departureTitle, lineDiff } from "../analysis/c
 import { redactRun } from "../analysis/redact-run.js";
 import { DecisionTracerError } from "../errors/decision-tracer-error.js";
 import type { Expectations } from "../settings/benchmarks.js";
+import { loadSettings } from "../settings/load-settings.js";
 import { writeWhole } from "../settings/write-whole.js";
 import { isRecord } from "../trace/json.js";
 import type { Run } from "../trace/run.js";
@@ -89,7 +90,7 @@ function meets(received: unknown, expected: Expectations, what: string): Outcome
 
 function asRun(received: unknown): Run {
   if (isRecord(received) && "trace_id" in received && "source" in received && Array.isArray(received.messages))
-    return redactRun(received as unknown as Run);
+    return redactRun(received as unknown as Run, received.source === "trace" ? {} : { settings: loadSettings() });
   throw misuse(
     "The value given to expect is not a run.",
     "Give it what `await runTask(…)` or `await loadRun(…)` returns.",

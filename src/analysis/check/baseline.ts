@@ -5,7 +5,6 @@ import type { Run } from "../../trace/run.js";
 import { excerpt } from "../chain/excerpt.js";
 import { firstDivergence } from "../compare/divergence.js";
 import { sortedCalls, type Turn } from "../compare/turns.js";
-import { redactRun } from "../redact-run.js";
 import { pathOf } from "./expectations.js";
 import { type Steady, type SteadyOptions, steadyFor } from "./steady.js";
 import type { Baseline, BaselineHarness, Departure, Path } from "./types.js";
@@ -13,9 +12,8 @@ import type { Baseline, BaselineHarness, Departure, Path } from "./types.js";
 /** How a request travels or is billed, which changes no decision. */
 const NOT_SETTINGS = new Set(["model", "stream", "stream_options", "user", "metadata", "prompt_cache_key"]);
 
-/** The baseline that accepts this run alone. */
-export function baselineOf(given: Run, options: SteadyOptions = {}): Baseline {
-  const run = redactRun(given);
+/** The baseline that accepts this run alone, which has been redacted. */
+export function baselineOf(run: Run, options: SteadyOptions = {}): Baseline {
   const steady = steadyFor(run, options);
   const path = pathOf(run).map((calls) =>
     sortedCalls(calls.map(({ tool, arguments: values }) => ({ tool, arguments: steady.arguments(tool, values) }))),

@@ -2,18 +2,18 @@ import { hash } from "node:crypto";
 import pLimit, { type LimitFunction } from "p-limit";
 import { loadPricer } from "../../analysis/cost/pricer.js";
 import { totalsOf } from "../../analysis/cost/totals.js";
+import { redactorOf } from "../../analysis/redact-run.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { messageOf } from "../../errors/message-of.js";
 import { readApiKey } from "../../gateway/api-key.js";
 import { ask } from "../../gateway/ask.js";
-import { knownKeys } from "../../settings/known-keys.js";
 import type { ResolvedModel } from "../../settings/resolve-model.js";
 import { DEFAULT_CONCURRENCY, type Settings, type SettingsOptions } from "../../settings/settings.js";
 import { type ChatRequest, isScriptedId, type Reply, type Usage } from "../../trace/chat.js";
 import type { RecordedError } from "../../trace/events.js";
 import type { Spent } from "../../trace/finding.js";
 import { addDecision, newRun } from "../../trace/new-run.js";
-import { createRedactor, type Redactor } from "../../trace/redaction/redactor.js";
+import type { Redactor } from "../../trace/redaction/redactor.js";
 import { safeJson } from "../../trace/redaction/safe-json.js";
 import type { Run } from "../../trace/run.js";
 import { type Action, actionOf } from "./action.js";
@@ -68,7 +68,7 @@ export class Sampler {
   /** `name` tells this experiment from others on the same run. */
   constructor(run: Run, name: string, settings: Settings, options: ExperimentOptions) {
     this.notebook = new Notebook(run, digest([run.trace_id, name]), options.store ?? true);
-    this.#redactor = createRedactor({ secrets: knownKeys(), patterns: settings.tracing.redact_patterns });
+    this.#redactor = redactorOf({ settings });
     this.#settings = settings;
     this.#options = options;
     this.#limit = pLimit(options.concurrency ?? DEFAULT_CONCURRENCY);

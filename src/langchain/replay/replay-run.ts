@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
+import { redactorOf } from "../../analysis/redact-run.js";
 import { isAsRecorded } from "../../analysis/request-diff.js";
-import { openRecording } from "../../record/recording.js";
 import { inReplayScope } from "../../record/replay-scope.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Run } from "../../trace/run.js";
@@ -28,7 +28,7 @@ export interface ReplayRunOptions extends Pick<RunTaskOptions, "agent" | "root" 
 /** Runs the agent against a recording that has passed `checkRecording`. */
 export async function replayRun(run: Run, options: ReplayRunOptions): Promise<ReplayResult> {
   const { config, plan, liveTools = false, knowsModel } = options;
-  const redactor = openRecording({ config, enabled: false }).redactor();
+  const redactor = redactorOf({ settings: config });
   const session = new Session(run, new Playback(run, { redactor, settings: knowsModel }), plan, liveTools);
   const release = intercept();
   try {

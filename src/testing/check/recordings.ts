@@ -1,11 +1,11 @@
 // A recording is one accepted run, as a plain trace.
 import { existsSync } from "node:fs";
 import type { Change } from "../../analysis/check/types.js";
+import { redactorOf } from "../../analysis/redact-run.js";
 import { isAsRecorded } from "../../analysis/request-diff.js";
 import { DecisionTracerError } from "../../errors/decision-tracer-error.js";
 import { checkRecording } from "../../langchain/replay/check-recording.js";
 import { loadRun } from "../../read/read-runs.js";
-import { openRecording } from "../../record/recording.js";
 import type { BenchmarkTask } from "../../settings/benchmarks.js";
 import type { Settings } from "../../settings/settings.js";
 import { writeWhole } from "../../settings/write-whole.js";
@@ -24,7 +24,7 @@ interface Replayed {
 export async function replayRecording(file: string, task: BenchmarkTask, config: Settings): Promise<Replayed | null> {
   if (!existsSync(file)) return null;
   const run = await loadRun(file);
-  const redactor = openRecording({ config, enabled: false }).redactor();
+  const redactor = redactorOf({ settings: config });
   const text = task.task.replaceAll("\r\n", "\n");
   if (!isAsRecorded(run.task?.replaceAll("\r\n", "\n"), text, redactor))
     return { run, change: { kind: "task", name: null, before: run.task, after: redactor.text(text) }, notes: [] };
