@@ -51,11 +51,11 @@ export class MessagePool {
 
   /** A request's messages as ranges of known ids and new messages. `owned` says that no one will change them. */
   store(messages: readonly ChatMessage[], owned: boolean): (IdRange | StoredMessage)[] {
-    const stored: (IdRange | StoredMessage)[] = [];
     const request = ++this.#request;
-    let expected = 0;
+    let expected = useLeading(this.#entries, messages, request);
+    const stored: (IdRange | StoredMessage)[] = expected > 0 ? [[0, expected - 1]] : [];
     let extended: Entry[] | undefined;
-    for (const message of messages) {
+    for (const message of messages.slice(expected)) {
       const next = this.#entries[expected];
       const entry = next && same(next.original, message) ? next : this.#find(message);
       if (entry) {
@@ -137,6 +137,14 @@ export class MessagePool {
     this.#entries[entry.id] = undefined;
     this.#growing = this.#growing.filter((prompt) => prompt.entry !== entry);
   }
+}
+
+/** Marks and counts the messages that are the very objects stored first, as most of a long history is. */
+function useLeading(entries: (Entry | undefined)[], messages: readonly ChatMessage[], request: number): number {
+  let count = 0;
+  for (let entry = entries[0]; entry && entry.original === messages[count]; entry = entries[++count])
+    entry.usedIn = request;
+  return count;
 }
 
 function lengthOf({ content }: ChatMessage): number {

@@ -49,10 +49,8 @@ export class History {
 
   /** The list that is returned is reused by the next call. */
   convert(messages: BaseMessage[]): readonly ChatMessage[] {
-    for (let index = 0; index < messages.length; index++) {
+    for (let index = this.#nextChanged(messages, 0); index < messages.length; ) {
       const source = messages[index] as BaseMessage;
-      const known = this.#known[index];
-      if (known !== undefined && known.source === source && isUnchanged(known)) continue;
       const chat = chatMessage(source);
       this.#known[index] = {
         source,
@@ -61,9 +59,19 @@ export class History {
         chat,
       };
       this.#chat[index] = chat;
+      index = this.#nextChanged(messages, index + 1);
     }
     if (this.#chat.length > messages.length) this.#known.length = this.#chat.length = messages.length;
     return this.#chat;
+  }
+
+  #nextChanged(messages: BaseMessage[], from: number): number {
+    const end = Math.min(messages.length, this.#known.length);
+    for (let index = from; index < end; index++) {
+      const known = this.#known[index] as Converted;
+      if (known.source !== messages[index] || !isUnchanged(known)) return index;
+    }
+    return Math.max(from, end);
   }
 }
 
