@@ -1,5 +1,5 @@
 // The tracer beside Langfuse, OpenInference and LangSmith, each in its own process and on its defaults.
-// Usage: npm run bench -- [--shapes short,long] [--rounds 9] [--peers langfuse]. Needs Node 24.
+// Usage: npm run bench -- [--shapes short,long] [--passes 5] [--rounds 5] [--peers langfuse]. Needs Node 24.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
@@ -25,7 +25,8 @@ const IMPORT_ROUNDS = 7;
 const { values: options } = parseArgs({
   options: {
     shapes: { type: "string", default: Object.keys(SHAPES).join() },
-    rounds: { type: "string", default: "9" },
+    passes: { type: "string", default: "5" },
+    rounds: { type: "string", default: "5" },
     peers: { type: "string", default: "langfuse,openinference,langsmith" },
   },
 });
@@ -40,8 +41,7 @@ if (!existsSync(new URL("node_modules", import.meta.url))) {
 const shapes = options.shapes.split(",");
 const peers = options.peers.split(",");
 const rig = await startRig();
-const children = await Promise.all(["none", "product", ...peers].map((name) => rig.spawn(name)));
-const handlers = children.slice(1);
+const names = ["product", ...peers];
 const samples = [];
 
 async function ask(child, command, shape) {
@@ -56,24 +56,31 @@ async function rounds(players, mode, shape) {
   for (let round = 0; round < Number(options.rounds); round++) {
     const first = round % players.length;
     for (const child of [...players.slice(first), ...players.slice(0, first)]) {
-      samples.push({ name: child.name, mode, shape, round, ...(await ask(child, mode, shape)) });
+      samples.push({ name: child.name, mode, shape, ...(await ask(child, mode, shape)) });
     }
   }
 }
 
-for (const group of [shapes.filter((shape) => shape !== "20-MB"), shapes.filter((shape) => shape === "20-MB")]) {
-  for (const shape of group) await rounds(children, "agent", shape);
-  for (const shape of group) {
-    await Promise.all(handlers.map((child) => ask(child, "capture", shape)));
-    await rounds(handlers, "replay", shape);
+/** Each pass has new processes: how well one was compiled can outweigh all that a handler adds. */
+async function pass() {
+  const children = await Promise.all(["none", ...names].map((name) => rig.spawn(name)));
+  const handlers = children.slice(1);
+  for (const group of [shapes.filter((shape) => shape !== "20-MB"), shapes.filter((shape) => shape === "20-MB")]) {
+    for (const shape of group) await rounds(children, "agent", shape);
+    for (const shape of group) {
+      await Promise.all(handlers.map((child) => ask(child, "capture", shape)));
+      await rounds(handlers, "replay", shape);
+    }
+  }
+  for (const child of children) {
+    if (child.stderr()) console.error(`${child.name} wrote to standard error: ${child.stderr().slice(0, 300)}`);
+    await child.kill();
   }
 }
-for (const child of children) {
-  if (child.stderr()) console.error(`${child.name} wrote to standard error: ${child.stderr().slice(0, 300)}`);
-  await child.kill();
-}
+
+for (let count = 0; count < Number(options.passes); count++) await pass();
 for (let round = 0; round < IMPORT_ROUNDS; round++) {
-  for (const { name } of handlers) {
+  for (const name of names) {
     const child = await rig.spawn(name);
     samples.push({ name, mode: "import", importMs: child.importMs });
     await child.kill();
@@ -90,7 +97,7 @@ function row(shape, figure, digits = 0) {
     pick(name, "agent", shape).every(({ results }) => results === SHAPES[shape].runs * SHAPES[shape].steps);
   const own = median(figure("product"));
   const best = Math.min(...peers.filter(isWhole).map((name) => median(figure(name))));
-  const cells = ["product", ...peers].map((name) => [
+  const cells = names.map((name) => [
     name,
     `${median(figure(name)).toFixed(digits)}${isWhole(name) ? "" : " (dropped results)"}`,
   ]);
@@ -107,7 +114,7 @@ table("Handler-only CPU, µs a step", (name, shape) =>
   pick(name, "replay", shape).map(({ cpuMs }) => perStep(shape, cpuMs)),
 );
 table("CPU added to the agent, µs a step", (name, shape) =>
-  pick(name, "agent", shape).map(({ cpuMs, round }) =>
+  pick(name, "agent", shape).map(({ cpuMs }, round) =>
     perStep(shape, cpuMs - pick("none", "agent", shape)[round].cpuMs),
   ),
 );
@@ -118,5 +125,5 @@ table(
 );
 printTable("Import and set-up, ms", [row("import", (name) => pick(name, "import").map(({ importMs }) => importMs), 1)]);
 console.log(
-  `\nNode ${process.version}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[1].toFixed(1)}, ${options.rounds} rounds, ${process.uptime().toFixed(0)} s`,
+  `\nNode ${process.version}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[1].toFixed(1)}, ${options.passes} passes of ${options.rounds} rounds, ${process.uptime().toFixed(0)} s`,
 );
