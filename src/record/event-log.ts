@@ -105,9 +105,11 @@ export class EventLog {
 
   #append(file: TraceFile, line: string): boolean {
     const from = this.#head.length;
-    const fits = HASH_LENGTH + line.length * MAX_BYTES_PER_UNIT + TAIL_LENGTH <= scratch.length;
-    const bytes = fits ? scratch : Buffer.allocUnsafeSlow(from + Buffer.byteLength(line) + TAIL_LENGTH);
-    const end = bytes.write(this.#head + line);
+    // Room that stays untouched takes no memory, and counting a large line's bytes would take time.
+    const room = from + line.length * MAX_BYTES_PER_UNIT + TAIL_LENGTH;
+    const bytes = room <= scratch.length ? scratch : Buffer.allocUnsafeSlow(room);
+    // Joining the two would copy a large line once more.
+    const end = bytes.write(this.#head) + bytes.write(line, from);
     const digest = hash("sha256", bytes.subarray(0, end), "hex");
     bytes.write(`,"hash":"${digest}"}\n`, end, "latin1");
     if (!file.append(bytes, from, end + TAIL_LENGTH)) return false;

@@ -6,7 +6,8 @@ const BLOCK_TYPE = /^(?:base64|(?:input_)?(?:image|audio|video|file)|media|docum
 const BARE_FIELD_LENGTH = 256;
 
 export function withoutDataUrls(text: string): string {
-  return text.includes(";base64,")
+  // V8 finds up to six characters by their first, which is faster than its search for more.
+  return text.includes(";base6")
     ? text.replace(DATA_URL, (_, type, data) => `[${described(type ?? "data", data)}]`)
     : text;
 }
