@@ -1,4 +1,4 @@
-// Plants causes and measures what it takes to find them. The method is in docs/benchmarks-why.md.
+// Plants causes and measures what it takes to find them. The method is in docs/benchmarks.md.
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
