@@ -1,6 +1,8 @@
 // The part of an audit that goes by the files' bytes, and trusts nothing that the reader made of them.
+
 import type { AuditFinding } from "../analysis/audit/types.js";
 import { kindOf } from "../read/formats/kind-of.js";
+import { LINE_START } from "../read/lines/glued.js";
 import type { Input } from "../read/lines/input.js";
 import type { Line } from "../read/lines/line.js";
 import { parseLine } from "../read/lines/parse-line.js";
@@ -39,7 +41,6 @@ interface Stray {
 }
 
 const BOM = Buffer.from([0xef, 0xbb, 0xbf]);
-const LINE_START = '{"step":';
 const STRAY = "The line is in no run's chain: it is damaged, cut off, or was put there.";
 
 export async function scanFiles(inputs: Input[], { key, digest, only, searched }: ScanOptions): Promise<FileScan> {
@@ -54,7 +55,7 @@ export async function scanFiles(inputs: Input[], { key, digest, only, searched }
       const stretch: ScannedLine[] = [];
       for (const raw of lines) {
         const bytes = bytesOf(raw);
-        if (!raw.tooLong && bytes[0] !== LINE_START.charCodeAt(0) && bytes.toString().trim() === "") continue;
+        if (!raw.tooLong && bytes[0] !== LINE_START[0] && bytes.toString().trim() === "") continue;
         digester.addLine(bytes);
         const own = chainLine(bytes, file, raw.number);
         const glued = gluedOn(bytes, own, verifier);

@@ -1,5 +1,5 @@
 import type { RunTotals } from "../analysis/chain/types.js";
-import { count, dateTime, dollars, duration, shortId } from "../analysis/wording/units.js";
+import { count, dateTime, dollars, duration, known, shortId, tokenTotal } from "../analysis/wording/units.js";
 import { isScriptedId } from "../trace/chat.js";
 import type { RunOutline } from "../trace/outline.js";
 import { redact } from "./redact.js";
@@ -18,17 +18,16 @@ export function listRow(
   { usage, total_steps, total_latency_ms, cost_usd }: RunTotals,
 ): Pick<RunOutline, "status"> &
   Record<"id" | "started" | "model" | "steps" | "time" | "tokens" | "cost" | "task", string> {
-  const { input_tokens = null, output_tokens = null } = usage ?? {};
   const task = redact(run.task ?? UNKNOWN);
   return {
     id: shortId(run.trace_id),
     status: run.status,
-    started: run.started_at === null ? UNKNOWN : dateTime(run.started_at),
+    started: known(run.started_at, dateTime) ?? UNKNOWN,
     model: `${run.model ?? UNKNOWN}${run.scripted && !isScriptedId(run.model) ? " (scripted)" : ""}`,
     steps: count(total_steps),
-    time: total_latency_ms === null ? UNKNOWN : duration(total_latency_ms),
-    tokens: input_tokens === null || output_tokens === null ? UNKNOWN : count(input_tokens + output_tokens),
-    cost: cost_usd === null ? UNKNOWN : dollars(cost_usd),
+    time: known(total_latency_ms, duration) ?? UNKNOWN,
+    tokens: known(tokenTotal(usage), count) ?? UNKNOWN,
+    cost: known(cost_usd, dollars) ?? UNKNOWN,
     // A copy: a slice would keep the whole of a long task in memory.
     task: task.length > MAX_TASK ? `${[...task.slice(0, 2 * MAX_TASK)].slice(0, MAX_TASK).join("")}…` : task,
   };

@@ -71,7 +71,8 @@ export async function findGap(prober: Prober, pools: Pool[], needed: number): Pr
     const showing = (least: number): number[] | undefined =>
       weighed.find(({ odds, isTried }) => isTried && odds >= least)?.pieces;
     const [best] = weighed.toSorted((a, b) => b.promise - a.promise);
-    if (showing(needed)) return showing(needed);
+    const found = showing(needed);
+    if (found) return found;
     if (!best || best.promise < LEAST_PROMISE) return showing(1);
     await prober.round([probeOf("anchor", best.next, prober.tally(best.next).samples)]);
   }
